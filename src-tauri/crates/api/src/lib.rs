@@ -1,1 +1,18 @@
+//! What the backend and all its clients share: the command table, its types, events and errors.
 
+pub mod call;
+pub mod capture;
+pub mod command;
+pub mod connection;
+pub mod error;
+pub mod event;
+pub mod input;
+pub mod launch;
+pub mod scalar;
+pub mod swap;
+mod table;
+
+pub use command::{Audience, COMMANDS, Caller, CommandSpec, Effect, Handler, Payload, Reply, dispatch};
+pub use error::{Choice, ErrorCode, ToolError};
+pub use event::Event;
+pub use scalar::{ConnectionId, EpochMillis, InvocationId, OperationId};

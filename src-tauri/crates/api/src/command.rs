@@ -1,0 +1,177 @@
+//! What the command table becomes: descriptions of the commands, the engine's trait, and dispatch by name.
+
+use std::{
+    fmt,
+    sync::{Arc, LazyLock},
+};
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::{
+    Choice, ToolError,
+    call::{Invocation, Run},
+    capture::Page,
+    connection::{Attached, ConnectionList, JvmList, Status},
+    event::Snapshot,
+    input,
+    launch::{ConfigurationList, Launched},
+    swap::{Operation, Reloaded},
+};
+
+/// Who may use a command.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Audience {
+    Everyone,
+    Window,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    Reads,
+    Changes,
+}
+
+/// Where a tool's reply carries the command's output.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Payload {
+    /// Beside `success`.
+    Inline,
+    UnderData,
+    /// Its `records` are `data`; its other fields stand beside `success`.
+    RecordsUnderData,
+}
+
+#[derive(Debug)]
+pub struct CommandSpec {
+    pub name: &'static str,
+    pub description: String,
+    pub audience: Audience,
+    pub effect: Effect,
+    pub payload: Payload,
+    /// A JSON Schema in which every property has one inline `type`.
+    pub input_schema: Map<String, Value>,
+}
+
+impl CommandSpec {
+    pub fn find(name: &str) -> Result<&'static CommandSpec, ToolError> {
+        COMMANDS.iter().find(|command| command.name == name).ok_or_else(|| {
+            let tools = COMMANDS.iter().filter(|command| command.audience == Audience::Everyone);
+            ToolError::invalid(format!("There is no tool named {name}."))
+                .options(tools.map(|command| Choice::named("tool", command.name)))
+        })
+    }
+}
+
+/// The sender of a command, as the engine sees it.
+#[derive(Clone)]
+pub struct Caller {
+    progress: Arc<dyn Fn(&str) + Send + Sync>,
+}
+
+impl Caller {
+    pub fn new(progress: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        Self { progress: Arc::new(progress) }
+    }
+
+    /// Says what long work is doing now.
+    pub fn progress(&self, message: &str) {
+        (self.progress)(message);
+    }
+}
+
+impl fmt::Debug for Caller {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("Caller")
+    }
+}
+
+/// A command's outcome as JSON. It has both parts when the work failed but has something to show, as a compile error does.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Reply {
+    pub output: Option<Value>,
+    pub error: Option<ToolError>,
+}
+
+impl From<ToolError> for Reply {
+    fn from(error: ToolError) -> Self {
+        Self { output: None, error: Some(error) }
+    }
+}
+
+trait Output: Serialize {
+    fn failure(&self) -> Option<&ToolError> {
+        None
+    }
+
+    fn reply(&self) -> Result<Reply, ToolError> {
+        let output = serde_json::to_value(self).map_err(|error| ToolError::internal(error.to_string()))?;
+        Ok(Reply { output: Some(output), error: self.failure().cloned() })
+    }
+}
+
+impl Output for Attached {}
+impl Output for ConfigurationList {}
+impl Output for ConnectionList {}
+impl Output for JvmList {}
+impl Output for Launched {}
+impl Output for Operation {}
+impl Output for Snapshot {}
+impl Output for Status {}
+impl<T: Serialize> Output for Page<T> {}
+
+impl Output for Invocation {
+    fn failure(&self) -> Option<&ToolError> {
+        self.error.as_ref()
+    }
+}
+
+impl Output for Reloaded {
+    fn failure(&self) -> Option<&ToolError> {
+        self.0.error.as_ref()
+    }
+}
+
+impl Output for Run {
+    fn failure(&self) -> Option<&ToolError> {
+        self.error.as_ref()
+    }
+}
+
+macro_rules! declare {
+    ($($(#[doc = $doc:literal])+ $name:ident($input:ty) -> $output:ty [$audience:ident, $effect:ident, $payload:ident];)+) => {
+        pub static COMMANDS: LazyLock<Vec<CommandSpec>> = LazyLock::new(|| {
+            vec![$(CommandSpec {
+                name: stringify!($name),
+                description: concat!($($doc),+).trim().to_owned(),
+                audience: Audience::$audience,
+                effect: Effect::$effect,
+                payload: Payload::$payload,
+                input_schema: input::schema::<$input>(),
+            }),+]
+        });
+
+        /// Carries out the commands.
+        pub trait Handler: Sync {
+            $(
+                $(#[doc = $doc])+
+                fn $name(&self, input: $input, caller: &Caller) -> impl Future<Output = Result<$output, ToolError>> + Send;
+            )+
+        }
+
+        async fn run(handler: &impl Handler, name: &str, input: Value, caller: &Caller) -> Result<Reply, ToolError> {
+            let command = CommandSpec::find(name)?;
+            match command.name {
+                $(stringify!($name) => Box::pin(handler.$name(input::read(command, input)?, caller)).await?.reply(),)+
+                other => Err(ToolError::internal(format!("The command {other} has no handler."))),
+            }
+        }
+    };
+}
+
+crate::for_each_command!(declare);
+
+/// Runs the command `name` on input as a client sent it. Checking the audience is left to whoever knows the client.
+pub async fn dispatch(handler: &impl Handler, name: &str, input: Value, caller: &Caller) -> Reply {
+    run(handler, name, input, caller).await.unwrap_or_else(Reply::from)
+}
