@@ -1,0 +1,7 @@
+package dev.hotproof.shop.orders;
+
+public enum OrderStatus {
+    PLACED,
+    SHIPPED,
+    CANCELLED
+}
