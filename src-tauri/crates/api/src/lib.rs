@@ -1,5 +1,6 @@
 //! What the backend and all its clients share: the command table, its types, events and errors.
 
+pub mod backend;
 pub mod call;
 pub mod capture;
 pub mod command;
