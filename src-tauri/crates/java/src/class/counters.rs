@@ -1,0 +1,31 @@
+//! Taking the agent's counters out of code that was read from a JVM. Their shapes are in docs/agent-protocol.md.
+
+use super::code::{Code, opcode};
+
+const COUNTERS: &str = "dev/hotproof/boot/Counters.";
+
+pub(super) fn remove(mut code: Code) -> Code {
+    let mut kept = vec![true; code.instructions.len()];
+    for (index, op) in code.ops().enumerate() {
+        if let Some(method) = op.operand_of(opcode::INVOKESTATIC).and_then(|operand| operand.strip_prefix(COUNTERS)) {
+            let pushes = if method.starts_with("hit:") { 1 } else { 3 };
+            kept[index.saturating_sub(pushes)..=index].fill(false);
+        }
+    }
+    // Where each place ends up: a removed instruction's place is that of the next one kept.
+    let mut places = vec![0];
+    places.extend(kept.iter().scan(0, |count, kept| {
+        *count += usize::from(*kept);
+        Some(*count)
+    }));
+    let mut kept = kept.into_iter();
+    code.instructions.retain(|_| kept.next().unwrap_or(true));
+    for instruction in &mut code.instructions {
+        instruction.op.retarget(|target| places[target]);
+    }
+    for handler in &mut code.handlers {
+        handler.covers = places[handler.covers.start]..places[handler.covers.end];
+        handler.target = places[handler.target];
+    }
+    code
+}
