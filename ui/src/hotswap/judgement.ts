@@ -1,0 +1,68 @@
+// How an entry of the timeline stands, in words. Nothing here may claim more than the backend's verdict does.
+
+import type { Operation, Run, Verdict } from "../backend/bindings.ts";
+import type { Tone } from "../controls/status.tsx";
+import type { Entry } from "../session/session.ts";
+import { count, fileName, memberName } from "../text/format.ts";
+
+export interface Judgement {
+  label: string;
+  tone: Tone;
+  reason: string;
+}
+
+const VERDICTS: Record<Verdict, Judgement> = {
+  PROVEN: { label: "PROVEN", tone: "good", reason: "Calls since this swap have run all the changed code." },
+  PARTLY_PROVEN: {
+    label: "PARTLY PROVEN",
+    tone: "warn",
+    reason: "Calls since this swap have run changed code, but not all of the edit has run or is in effect.",
+  },
+  NOT_REACHED: { label: "NOT REACHED", tone: "warn", reason: "No call since this swap has run the changed code." },
+  NO_CHANGES: { label: "NO CHANGES", tone: "plain", reason: "The JVM already runs these sources." },
+  NOT_SWAPPED: { label: "NOT SWAPPED", tone: "bad", reason: "The JVM still runs the old code." },
+  UNVERIFIED: { label: "UNVERIFIED", tone: "warn", reason: "The swap was accepted, but what runs cannot be counted." },
+};
+
+export function judge({ operation, run }: Entry): Judgement {
+  return run ? judgeRun(run) : judgeReload(operation);
+}
+
+function judgeRun({ verdict, reason, invokeResult }: Run): Judgement {
+  if (verdict) return { ...VERDICTS[verdict], reason };
+  return invokeResult?.state === "RUNNING"
+    ? { label: "TIMED OUT", tone: "warn", reason }
+    : { label: "NOT CALLED", tone: "bad", reason };
+}
+
+/** A reload's own verdict is summed over every call since. */
+export function judgeReload({ status, verdict, message, invocationIds }: Operation): Judgement {
+  switch (status) {
+    case "COMPILING":
+    case "RELOADING":
+      return { label: status, tone: "busy", reason: message };
+    case "FAILED":
+    case "UNSUPPORTED":
+      return VERDICTS.NOT_SWAPPED;
+    case "NO_CHANGES":
+      return VERDICTS.NO_CHANGES;
+    case "SUCCESS":
+      if (verdict === null) return { label: "SWAPPED", tone: "plain", reason: message };
+      if (verdict === "NOT_REACHED" && invocationIds.length === 0) {
+        return {
+          label: "SWAPPED",
+          tone: "busy",
+          reason: "Nothing has been called since. Prove a method that reaches the edit.",
+        };
+      }
+      return VERDICTS[verdict];
+  }
+}
+
+/** What the entry is about: the method called, or else the files reloaded. */
+export function subject({ operation, run }: Entry): string {
+  if (run) return memberName(run);
+  const [first, ...others] = operation.changedFiles;
+  if (first === undefined) return "Reload";
+  return others.length === 0 ? fileName(first) : count(operation.changedFiles.length, "file");
+}

@@ -1,0 +1,33 @@
+// What the person has picked. Panels share it, and null means "follow the newest".
+
+import { create } from "zustand";
+
+import type { Connection, ConnectionId, InvocationId, OperationId } from "../backend/bindings.ts";
+import { type Captured, NOTHING_CAPTURED } from "./session.ts";
+import { useSession } from "./store.ts";
+
+interface Selection {
+  connectionId: ConnectionId | null;
+  operationId: OperationId | null;
+  /** The call to which Logs and SQL are narrowed. */
+  invocationId: InvocationId | null;
+}
+
+export const useSelection = create<Selection>(() => ({ connectionId: null, operationId: null, invocationId: null }));
+
+export const select: (picked: Partial<Selection>) => void = useSelection.setState;
+
+/** The JVM that the form calls and whose records are shown. */
+export function useCurrentConnection(): Connection | undefined {
+  const picked = useSelection((selection) => selection.connectionId);
+  return useSession(
+    ({ connections }) =>
+      connections.find((connection) => connection.connectionId === picked) ??
+      connections.findLast((connection) => connection.active) ??
+      connections.at(-1),
+  );
+}
+
+export function useCaptured(connection: Connection | undefined): Captured {
+  return useSession((session) => (connection && session.captured.get(connection.connectionId)) ?? NOTHING_CAPTURED);
+}
