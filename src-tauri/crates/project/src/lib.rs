@@ -1,1 +1,17 @@
+//! A Java project on disk: its sources and resources, a warm compiler for them, and how to launch it.
+//! Nothing here writes into the project's folder.
 
+mod compile;
+mod error;
+mod jdk;
+mod launch;
+mod layout;
+mod process;
+mod project;
+mod syntax;
+
+pub use compile::{Build, Classes, CompileSettings, CompiledClass};
+pub use error::{Diagnostic, ProjectError};
+pub use jdk::compiler_homes;
+pub use launch::{LaunchPlan, RunConfiguration, RunKind};
+pub use project::{Project, Resource, SourceFile};

@@ -1,0 +1,69 @@
+//! Decides which files an edit can affect.
+//!
+//! Class files cannot tell: javac copies constants into their users, and a new class can capture a name that meant
+//! another. Names can. A file reaches a class only by naming it, or through the header of a class that it reaches.
+
+use std::{collections::HashSet, sync::Arc};
+
+use super::{Unit, Units};
+use crate::syntax::{Name, name};
+
+pub(super) fn to_compile(before: &Units, now: &Units) -> Units {
+    let is_edited = |unit: &Arc<Unit>| before.get(&unit.source.path).is_none_or(|old| !Arc::ptr_eq(old, unit));
+    let mut changed = changed_names(before, now);
+    spread(&mut changed, now, |unit| &unit.outline.header_names, |unit| top_level_names(unit).collect());
+    let is_affected = |unit: &Arc<Unit>| is_edited(unit) || !unit.outline.names.is_disjoint(&changed);
+
+    // Bridge methods and the constructors of anonymous classes take parameter names and annotations from the
+    // superclass. Its class file does not give them as its source does, so it is compiled along with them.
+    let mut bases =
+        now.values().filter(|unit| is_affected(unit)).flat_map(|unit| &unit.outline.bases).copied().collect();
+    spread(&mut bases, now, |unit| &unit.outline.classes, |unit| unit.outline.bases.iter().copied().collect());
+
+    let mut chosen = now.clone();
+    chosen.retain(|_, unit| is_affected(unit) || !unit.outline.classes.is_disjoint(&bases));
+    chosen
+}
+
+/// The classes that came, went or changed shape, and the packages that went, which can no longer be imported.
+fn changed_names(before: &Units, now: &Units) -> HashSet<Name> {
+    let mut names = HashSet::new();
+    for (these, those) in [(before, now), (now, before)] {
+        for (path, unit) in these {
+            if those.get(path).is_none_or(|other| other.outline.shape != unit.outline.shape) {
+                names.extend(top_level_names(unit));
+            }
+        }
+    }
+    let packages: HashSet<&String> = now.values().map(|unit| &unit.source.package).collect();
+    let gone = before.values().map(|unit| &unit.source.package).filter(|package| !packages.contains(package));
+    names.extend(gone.filter_map(|package| package.rsplit('.').next()).map(name));
+    names
+}
+
+fn top_level_names(unit: &Unit) -> impl Iterator<Item = Name> {
+    unit.outline.top_level.iter().map(|class| name(class))
+}
+
+/// Adds what each unit `gives` once `names` holds one of its `triggers`, until nothing more comes.
+fn spread(
+    names: &mut HashSet<Name>,
+    units: &Units,
+    triggers: fn(&Unit) -> &HashSet<Name>,
+    gives: fn(&Unit) -> Vec<Name>,
+) {
+    let mut waiting: Vec<&Arc<Unit>> = units.values().collect();
+    loop {
+        let count = waiting.len();
+        waiting.retain(|unit| {
+            let untouched = triggers(unit).is_disjoint(names);
+            if !untouched {
+                names.extend(gives(unit));
+            }
+            untouched
+        });
+        if waiting.len() == count {
+            return;
+        }
+    }
+}

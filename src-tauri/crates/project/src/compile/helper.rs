@@ -1,0 +1,222 @@
+//! The compiler helper: a JVM that keeps javac warm.
+
+use std::{
+    collections::HashSet,
+    fs, io, mem,
+    path::{Path, PathBuf},
+    process::Stdio,
+    sync::Arc,
+    time::Duration,
+};
+
+use tempfile::TempDir;
+use tokio::{
+    io::{AsyncReadExt, AsyncWriteExt, BufReader},
+    process::{Child, ChildStdin, Command},
+    time::{error::Elapsed, timeout},
+};
+
+use super::{
+    Classes, CompiledClass,
+    wire::{Message, Replies, garbled},
+};
+use crate::{
+    Diagnostic, ProjectError,
+    error::{At, Result},
+    jdk::Jdk,
+    layout::Source,
+    process::background,
+};
+
+const JAR: &[u8] = include_bytes!(env!("HOTPROOF_COMPILER_JAR"));
+const FIND: u32 = 0x4850_0001;
+const COMPILE: u32 = 0x4850_0002;
+const DEADLINE: Duration = Duration::from_secs(600);
+const LAST_WORDS_DEADLINE: Duration = Duration::from_secs(5);
+const LAST_WORDS_BYTES: u64 = 2000;
+const JVM_OPTIONS: [&str; 9] = [
+    "-XX:+IgnoreUnrecognizedVMOptions",
+    // Standard output carries the replies alone.
+    "-Xlog:disable",
+    "-XX:+DisplayVMOutputToStderr",
+    // This keeps it out of lists of JVMs to attach to.
+    "-XX:-UsePerfData",
+    "-XX:+UseSerialGC",
+    "-XX:TieredStopAtLevel=1",
+    "-Xms64m",
+    "-Xss16m",
+    "-Duser.language=en",
+];
+
+pub(super) struct Job<'a> {
+    pub options: &'a [String],
+    pub declared: &'a [String],
+    pub generated: &'a [String],
+    pub class_folders: Vec<&'a Path>,
+    /// The classes of the sources that are not in this job.
+    pub classes: &'a Classes,
+    pub sources: Vec<&'a Source>,
+}
+
+/// Why an exchange broke off. The helper is of no use afterwards.
+pub(super) enum Failure {
+    Ended(String),
+    TimedOut,
+}
+
+impl From<Failure> for ProjectError {
+    fn from(failure: Failure) -> ProjectError {
+        ProjectError::Compiler(match failure {
+            Failure::Ended(words) => format!("its JVM ended. Try again, or set JAVA_HOME to another JDK.\n{words}"),
+            Failure::TimedOut => format!("it took over {} seconds. Open a smaller module.", DEADLINE.as_secs()),
+        })
+    }
+}
+
+pub(super) struct Helper {
+    child: Child,
+    requests: ChildStdin,
+    replies: Replies,
+    /// What goes before the first request.
+    opening: Message,
+    /// The project classes that the JVM holds.
+    held: Classes,
+    scratch: TempDir,
+}
+
+impl Helper {
+    pub fn start(jdk: &Jdk, class_path: &[String], work_dir: &Path) -> Result<Helper> {
+        fs::create_dir_all(work_dir).at(work_dir)?;
+        let scratch = TempDir::with_prefix_in("compiler-", work_dir).at(work_dir)?;
+        let (jar, log) = (scratch.path().join("hotproof-compiler.jar"), error_log(&scratch));
+        fs::write(&jar, JAR).at(&jar)?;
+        let mut child = Command::from(background(jdk.java()))
+            .args(JVM_OPTIONS)
+            .args(["-cp", "hotproof-compiler.jar", "dev.hotproof.compiler.Main"])
+            .current_dir(scratch.path())
+            // These are meant for the user's programs, and may start an agent or open a port.
+            .env_remove("JAVA_TOOL_OPTIONS")
+            .env_remove("JDK_JAVA_OPTIONS")
+            .env_remove("_JAVA_OPTIONS")
+            // MCP clients start us with no locale, in which Java on Linux cannot open a path that is not ASCII.
+            .env("LC_ALL", "C.UTF-8")
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(fs::File::create(&log).at(&log)?)
+            .kill_on_drop(true)
+            .spawn()
+            .at(&jdk.java())?;
+        let requests = child.stdin.take().expect("standard input is piped");
+        let replies = Replies(BufReader::new(child.stdout.take().expect("standard output is piped")));
+        let mut opening = Message::default();
+        opening.bytes(&*scratch.path().to_string_lossy());
+        opening.texts(class_path);
+        Ok(Helper { child, requests, replies, opening, held: Classes::new(), scratch })
+    }
+
+    /// Those of the top-level classes that are on the class path.
+    pub async fn find(&mut self, classes: &[String]) -> std::result::Result<HashSet<String>, Failure> {
+        let mut request = Message::default();
+        request.texts(classes);
+        let exchange = async {
+            self.send(FIND, request).await?;
+            let mut found = HashSet::new();
+            for _ in 0..self.replies.number().await? {
+                found.insert(self.replies.text().await?);
+            }
+            Ok(found)
+        };
+        let outcome = timeout(DEADLINE, exchange).await;
+        self.explain(outcome).await
+    }
+
+    /// The inner result is javac's verdict on the sources.
+    pub async fn compile(&mut self, job: &Job<'_>) -> std::result::Result<Result<Classes>, Failure> {
+        let request = self.compile_request(job);
+        let exchange = async {
+            self.send(COMPILE, request).await?;
+            self.read_compiled(&job.sources).await
+        };
+        let outcome = timeout(DEADLINE, exchange).await;
+        self.explain(outcome).await
+    }
+
+    fn compile_request(&mut self, job: &Job<'_>) -> Message {
+        let held = mem::replace(&mut self.held, job.classes.clone());
+        let mut request = Message::default();
+        request.texts(job.options);
+        request.texts(job.declared);
+        request.texts(job.generated);
+        request.texts(&job.class_folders.iter().map(|folder| folder.to_string_lossy()).collect::<Vec<_>>());
+        request.texts(&held.keys().filter(|name| !job.classes.contains_key(*name)).collect::<Vec<_>>());
+        let unsent: Vec<_> = (job.classes.iter())
+            .filter(|(name, class)| held.get(*name).is_none_or(|old| !Arc::ptr_eq(&old.bytes, &class.bytes)))
+            .collect();
+        request.number(unsent.len());
+        for (name, class) in unsent {
+            request.bytes(name);
+            request.bytes(&class.bytes);
+        }
+        request.number(job.sources.len());
+        for source in &job.sources {
+            request.bytes(format!("{}.java", source.stem()));
+            request.bytes(&source.encoding);
+            request.bytes(&source.bytes);
+        }
+        request
+    }
+
+    /// Sends a request, and waits for the start of its reply.
+    async fn send(&mut self, code: u32, request: Message) -> io::Result<()> {
+        for part in [&mem::take(&mut self.opening).0[..], &code.to_be_bytes(), &request.0] {
+            self.requests.write_all(part).await?;
+        }
+        self.requests.flush().await?;
+        if self.replies.number().await? == code { Ok(()) } else { Err(garbled()) }
+    }
+
+    async fn read_compiled(&mut self, sources: &[&Source]) -> io::Result<Result<Classes>> {
+        let path = |index: u32| sources.get(index as usize).map(|source| source.path.clone());
+        let replies = &mut self.replies;
+        let (mut diagnostics, mut general) = (Vec::new(), Vec::new());
+        for _ in 0..replies.number().await? {
+            let (index, line, column) = (replies.number().await?, replies.number().await?, replies.number().await?);
+            let message = replies.text().await?;
+            match path(index) {
+                Some(file) => diagnostics.push(Diagnostic { file, line, column, message }),
+                None => general.push(message),
+            }
+        }
+        let mut classes = Classes::new();
+        for _ in 0..replies.number().await? {
+            let source = path(replies.number().await?).ok_or_else(garbled)?;
+            classes.insert(replies.text().await?, CompiledClass { bytes: replies.bytes().await?.into(), source });
+        }
+        Ok(match (diagnostics.is_empty(), general.is_empty()) {
+            (true, true) => Ok(classes),
+            (true, false) => Err(ProjectError::Compiler(general.join("\n"))),
+            (false, _) => Err(ProjectError::Compile(diagnostics)),
+        })
+    }
+
+    async fn explain<T>(
+        &mut self,
+        outcome: std::result::Result<io::Result<T>, Elapsed>,
+    ) -> std::result::Result<T, Failure> {
+        let cause = match outcome.map_err(|_| Failure::TimedOut)? {
+            Ok(value) => return Ok(value),
+            Err(cause) => cause,
+        };
+        let status = timeout(LAST_WORDS_DEADLINE, self.child.wait()).await;
+        let mut words = Vec::new();
+        if let Ok(log) = tokio::fs::File::open(error_log(&self.scratch)).await {
+            let _ = log.take(LAST_WORDS_BYTES).read_to_end(&mut words).await;
+        }
+        let ending = status.ok().and_then(io::Result::ok).map_or(cause.to_string(), |status| status.to_string());
+        Err(Failure::Ended(format!("{ending}\n{}", String::from_utf8_lossy(&words)).trim_end().to_owned()))
+    }
+}
+
+fn error_log(scratch: &TempDir) -> PathBuf {
+    scratch.path().join("errors.log")
+}

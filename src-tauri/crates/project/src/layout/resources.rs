@@ -1,0 +1,172 @@
+//! Finds the files that go onto the class path beside the classes.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fs, io,
+    path::{Path, PathBuf},
+    time::UNIX_EPOCH,
+};
+
+use glob::{MatchOptions, Pattern};
+use sha2::{Digest, Sha256};
+
+use super::{
+    Layout, Module, Tool,
+    properties::{self, Delimiters},
+    sources, walk,
+};
+use crate::{
+    Resource,
+    error::{At, Result},
+};
+
+const PLAIN_EXTENSIONS: [&str; 16] = [
+    "properties",
+    "yml",
+    "yaml",
+    "xml",
+    "json",
+    "sql",
+    "txt",
+    "html",
+    "conf",
+    "csv",
+    "toml",
+    "ini",
+    "css",
+    "js",
+    "ftl",
+    "xsd",
+];
+const NEVER_FILTERED: [&str; 6] = ["jpg", "jpeg", "gif", "bmp", "png", "ico"];
+const NEVER_COPIED: [&str; 7] = [".git", ".gitignore", ".gitattributes", ".svn", ".hg", "CVS", ".DS_Store"];
+
+#[derive(Debug, Default)]
+pub(crate) struct ResourceRoot {
+    pub folder: PathBuf,
+    /// What goes before each file's name.
+    pub prefix: String,
+    pub includes: Vec<Pattern>,
+    pub excludes: Vec<Pattern>,
+    pub filtering: Option<Delimiters>,
+}
+
+pub(crate) struct ResourceFile {
+    pub name: String,
+    path: PathBuf,
+    filtering: Option<Delimiters>,
+}
+
+impl ResourceRoot {
+    pub fn whole(folder: PathBuf) -> ResourceRoot {
+        ResourceRoot { folder, ..ResourceRoot::default() }
+    }
+
+    fn files(&self) -> Result<Vec<ResourceFile>> {
+        let copied = |entry: &walkdir::DirEntry| {
+            let name = entry.file_name().to_string_lossy();
+            !(NEVER_COPIED.contains(&&*name) || name.ends_with('~') || name.starts_with("._") || name.starts_with(".#"))
+        };
+        let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
+        let mut files = Vec::new();
+        for path in walk::files(&self.folder, copied)? {
+            let name = name_in(&self.folder, &path);
+            let matches = |patterns: &[Pattern]| patterns.iter().any(|pattern| pattern.matches_with(&name, options));
+            if (self.includes.is_empty() || matches(&self.includes)) && !matches(&self.excludes) {
+                let filtering = self.filtering.filter(|_| !has_extension(&path, &NEVER_FILTERED));
+                files.push(ResourceFile { name: format!("{}{name}", self.prefix), path, filtering });
+            }
+        }
+        Ok(files)
+    }
+}
+
+/// Translates one of Maven's patterns, in which only `*`, `**` and `?` are special.
+pub(super) fn pattern(ant: &str) -> Option<Pattern> {
+    let mut ant = ant.replace('\\', "/").replace('[', "[[]");
+    if ant.ends_with('/') {
+        ant.push_str("**");
+    }
+    let parts = ant.split('/').map(|part| if part == "**" { part.to_owned() } else { part.replace("**", "*") });
+    Pattern::new(&parts.collect::<Vec<_>>().join("/")).ok()
+}
+
+/// A module's resources in name order, each name once.
+pub(crate) fn find_resources(layout: &Layout, module: &Module) -> Result<Vec<ResourceFile>> {
+    let mut found = if layout.tool == Tool::None { in_plain_folder(layout)? } else { Vec::new() };
+    for root in &module.resource_roots {
+        found.extend(root.files()?);
+    }
+    let mut by_name = BTreeMap::new();
+    for file in found {
+        // Maven always writes a filtered file, and leaves an earlier copy in place of any other.
+        if file.filtering.is_some() || !by_name.contains_key(&file.name) {
+            by_name.insert(file.name.clone(), file);
+        }
+    }
+    Ok(by_name.into_values().collect())
+}
+
+fn in_plain_folder(layout: &Layout) -> Result<Vec<ResourceFile>> {
+    let sources = sources::read_sources(layout)?;
+    let mut roots: BTreeSet<PathBuf> = sources.iter().map(|source| source.root().to_owned()).collect();
+    let conventional = roots.iter().filter(|root| root.ends_with("main/java"));
+    roots.extend(conventional.map(|root| root.with_file_name("resources")).collect::<Vec<_>>());
+    let source_folders: BTreeSet<&Path> = sources.iter().filter_map(|source| source.path.parent()).collect();
+    let is_resource = |path: &PathBuf| {
+        let beside_source = path.parent().is_some_and(|folder| source_folders.contains(folder));
+        has_extension(path, &PLAIN_EXTENSIONS)
+            && (beside_source || sources::output_folders(path, &layout.root).next().is_none())
+    };
+    let files = walk::files(&layout.root, sources::in_plain_folder)?.into_iter().filter(is_resource);
+    Ok(files
+        .filter_map(|path| {
+            let name = name_in(path.ancestors().find(|folder| roots.contains(*folder))?, &path);
+            Some(ResourceFile { name, path, filtering: None })
+        })
+        .collect())
+}
+
+fn name_in(root: &Path, file: &Path) -> String {
+    file.iter().skip(root.iter().count()).map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
+}
+
+fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|actual| extensions.iter().any(|extension| actual.eq_ignore_ascii_case(extension)))
+}
+
+impl ResourceFile {
+    /// Nothing, if the file has gone.
+    pub fn describe(self) -> Result<Option<Resource>> {
+        let Some(mut file) = walk::open(&self.path)? else { return Ok(None) };
+        let mut digest = Sha256::new();
+        io::copy(&mut file, &mut digest).at(&self.path)?;
+        let modified = file.metadata().and_then(|metadata| metadata.modified()).at(&self.path)?;
+        Ok(Some(Resource {
+            filtered: self.to_filter()?.is_some_and(|(bytes, marks)| properties::has_placeholder(&bytes, marks)),
+            sha256: format!("{:x}", digest.finalize()),
+            modified_at: modified.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as u64),
+            name: self.name,
+            path: self.path,
+        }))
+    }
+
+    /// Copies it into a class folder, as its module's build would.
+    pub fn copy_into(&self, folder: &Path, module: &Module) -> Result<()> {
+        let copy = folder.join(&self.name);
+        fs::create_dir_all(copy.parent().unwrap_or(folder)).at(folder)?;
+        match self.to_filter()? {
+            Some((bytes, marks)) => fs::write(&copy, module.properties.filter(&bytes, marks)).at(&copy),
+            None => fs::copy(&self.path, &copy).map(drop).at(&self.path),
+        }
+    }
+
+    fn to_filter(&self) -> Result<Option<(Vec<u8>, Delimiters)>> {
+        match self.filtering {
+            Some(marks) if fs::metadata(&self.path).is_ok_and(|file| file.len() <= walk::MAX_FILE_BYTES) => {
+                Ok(walk::read(&self.path)?.map(|bytes| (bytes, marks)))
+            }
+            _ => Ok(None),
+        }
+    }
+}

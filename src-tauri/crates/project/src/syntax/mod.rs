@@ -1,0 +1,7 @@
+//! As much of Java's syntax as it takes to tell which files an edit can affect. It accepts any text, since a file
+//! that is half typed must still be listed; javac alone judges what is valid.
+
+mod outline;
+mod tokens;
+
+pub(crate) use outline::{Name, Outline, name, package_of};

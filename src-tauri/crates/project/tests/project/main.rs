@@ -1,0 +1,10 @@
+//! The crate against real JDKs and real Maven.
+
+mod fixture;
+mod incremental;
+mod launch;
+mod layouts;
+mod random_edits;
+mod saved_files;
+mod shop;
+mod stale_classes;

@@ -1,0 +1,105 @@
+package dev.hotproof.compiler;
+
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.file.Paths;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Answers requests from standard input until it closes. The input starts with a scratch folder and the class path. A
+ * reply starts with its request's code. On a fault of its own it prints the cause to standard error and exits.
+ *
+ * <pre>
+ * FIND     [class]
+ *       -&gt; [class on the class path]
+ * COMPILE  [option] [declared class] [generated name] [output folder] [class to forget] [class, bytes]
+ *          [file name, encoding, bytes]
+ *       -&gt; [source index or -1, line, column, message] [source index, class, bytes]
+ * </pre>
+ */
+public final class Main {
+    private static final int FIND = 0x48500001;
+    private static final int COMPILE = 0x48500002;
+
+    private final Wire wire;
+    private final ClassPath classPath;
+    private final WarmCompiler compiler;
+    /** The project's classes whose sources are not being compiled. */
+    private final Map<String, byte[]> projectClasses = new HashMap<>();
+
+    private Main(Wire wire) throws IOException {
+        this.wire = wire;
+        this.classPath = new ClassPath(Paths.get(wire.readText()), wire.readTexts());
+        this.compiler = new WarmCompiler(classPath);
+    }
+
+    public static void main(String[] arguments) throws IOException {
+        Wire wire = new Wire(System.in, System.out);
+        System.setOut(System.err);
+        Main main = new Main(wire);
+        while (main.answer()) {
+            wire.flush();
+        }
+    }
+
+    private boolean answer() throws IOException {
+        int request;
+        try {
+            request = wire.readInt();
+        } catch (EOFException closed) {
+            return false;
+        }
+        if (request == FIND) {
+            find();
+        } else if (request == COMPILE) {
+            compile();
+        } else {
+            throw new IOException("Unknown request " + request);
+        }
+        return true;
+    }
+
+    private void find() throws IOException {
+        Set<String> found = classPath.find(wire.readTexts());
+        wire.writeInt(FIND);
+        wire.writeInt(found.size());
+        for (String name : found) {
+            wire.writeText(name);
+        }
+    }
+
+    private void compile() throws IOException {
+        List<String> options = wire.readTexts();
+        StaleClasses stale = new StaleClasses(wire.readTexts(), wire.readTexts(), wire.readTexts());
+        wire.readTexts().forEach(projectClasses::remove);
+        for (int left = wire.readInt(); left > 0; left--) {
+            projectClasses.put(wire.readText(), wire.readBytes());
+        }
+        List<Source> sources = new ArrayList<>();
+        for (int left = wire.readInt(); left > 0; left--) {
+            sources.add(new Source(sources.size(), wire.readText(), wire.readText(), wire.readBytes()));
+        }
+
+        List<Problem> problems = new ArrayList<>();
+        List<MemoryClass> classes = compiler.compile(options, sources, projectClasses, stale, problems);
+
+        wire.writeInt(COMPILE);
+        wire.writeInt(problems.size());
+        for (Problem problem : problems) {
+            wire.writeInt(problem.source);
+            wire.writeInt(problem.line);
+            wire.writeInt(problem.column);
+            wire.writeText(problem.message);
+        }
+        wire.writeInt(classes.size());
+        for (MemoryClass compiled : classes) {
+            wire.writeInt(compiled.source);
+            wire.writeText(compiled.binaryName);
+            wire.writeBytes(compiled.bytes());
+        }
+    }
+}

@@ -1,0 +1,72 @@
+package dev.hotproof.compiler;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import javax.tools.FileObject;
+import javax.tools.ForwardingJavaFileManager;
+import javax.tools.JavaFileManager;
+import javax.tools.JavaFileObject;
+import javax.tools.JavaFileObject.Kind;
+import javax.tools.StandardLocation;
+
+/** What one compile sees: the project's current classes, then the class path less its stale classes and its sources. */
+final class MemoryFiles extends ForwardingJavaFileManager<JavaFileManager> {
+    final List<MemoryClass> written = new ArrayList<>();
+    private final Map<String, List<String>> namesByPackage = new HashMap<>();
+    private final Map<String, byte[]> projectClasses;
+    private final Predicate<String> hidden;
+
+    MemoryFiles(JavaFileManager disk, Map<String, byte[]> projectClasses, Predicate<String> hidden) {
+        super(disk);
+        this.projectClasses = projectClasses;
+        this.hidden = hidden;
+        for (String name : projectClasses.keySet()) {
+            namesByPackage.computeIfAbsent(StaleClasses.packageOf(name), unseen -> new ArrayList<>()).add(name);
+        }
+    }
+
+    @Override
+    public Iterable<JavaFileObject> list(Location location, String packageName, Set<Kind> kinds, boolean recurse)
+            throws IOException {
+        if (location != StandardLocation.CLASS_PATH) {
+            return super.list(location, packageName, kinds, recurse);
+        }
+        List<JavaFileObject> files = new ArrayList<>();
+        if (!kinds.contains(Kind.CLASS)) {
+            return files;
+        }
+        for (String name : namesByPackage.getOrDefault(packageName, Collections.emptyList())) {
+            files.add(new MemoryClass(name, Problem.NO_SOURCE, projectClasses.get(name)));
+        }
+        for (JavaFileObject file : super.list(location, packageName, EnumSet.of(Kind.CLASS), recurse)) {
+            if (!hidden.test(super.inferBinaryName(location, file))) {
+                files.add(file);
+            }
+        }
+        return files;
+    }
+
+    @Override
+    public String inferBinaryName(Location location, JavaFileObject file) {
+        return file instanceof MemoryClass ? ((MemoryClass) file).binaryName : super.inferBinaryName(location, file);
+    }
+
+    @Override
+    public boolean isSameFile(FileObject one, FileObject other) {
+        return one.toUri().equals(other.toUri());
+    }
+
+    @Override
+    public JavaFileObject getJavaFileForOutput(Location location, String className, Kind kind, FileObject sibling) {
+        MemoryClass output = new MemoryClass(className, ((Source) sibling).index, new byte[0]);
+        written.add(output);
+        return output;
+    }
+}
