@@ -1,1 +1,19 @@
+//! The Java Debug Wire Protocol, and a pipelined client for it.
 
+mod client;
+pub mod commands;
+mod error;
+mod event;
+mod ids;
+pub mod modified_utf8;
+mod packet;
+mod value;
+mod wire;
+
+pub use client::{Client, Pending};
+pub use error::{ErrorCode, JdwpError};
+pub use event::{Event, EventKind, EventSet, Modifier, SuspendPolicy};
+pub use ids::{ClassId, FieldId, FrameId, Location, MethodId, ObjectId, RequestId, ThreadId, TypeTag};
+pub use packet::MAX_PACKET_SIZE;
+pub use value::{ArrayRegion, ObjectKind, Untagged, Value};
+pub use wire::Decode;

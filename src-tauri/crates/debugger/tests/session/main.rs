@@ -1,0 +1,9 @@
+//! Sessions with real JVMs. Each test ends by showing that its target still runs.
+
+mod calls;
+mod classes;
+mod connecting;
+#[path = "../../../host/tests/jvm/mod.rs"]
+mod jvm;
+mod leaving;
+mod target;
