@@ -1,0 +1,8 @@
+// What end-to-end tests share: a scratch project, real JVMs, and the real binary behind the official MCP client.
+
+export { FIXTURES, HOTPROOF_BIN, type Jdk, JDK17, JDKS, REPOSITORY } from "./environment.ts";
+export { eventually } from "./eventually.ts";
+export type { Jvm, JvmOptions } from "./jvm.ts";
+export type { McpSession, Reply } from "./mcp.ts";
+export { type Finished, isRunning } from "./processes.ts";
+export { Workspace, type WorkspaceOptions } from "./workspace.ts";
