@@ -64,6 +64,15 @@ impl Endpoint {
         Ok(serde_json::from_slice(&fs::read(self.record_file())?)?)
     }
 
+    /// The process that listens here, or did until it was killed.
+    pub fn pid(&self) -> Option<u32> {
+        self.record().ok().map(|record| record.pid)
+    }
+
+    pub fn create_folder(&self) -> io::Result<()> {
+        system::create_private_folder(&self.folder)
+    }
+
     /// Whether a backend is starting, serving or shutting down.
     pub fn is_held(&self) -> bool {
         File::open(self.lock_file()).is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
@@ -71,7 +80,7 @@ impl Endpoint {
 
     /// Takes the right to be this project's backend, until the file is closed. `None` when another process has it.
     pub fn try_hold(&self) -> io::Result<Option<File>> {
-        system::create_private_folder(&self.folder)?;
+        self.create_folder()?;
         let file = File::options().create(true).truncate(false).write(true).open(self.lock_file())?;
         match file.try_lock() {
             Ok(()) => Ok(Some(file)),
