@@ -2,7 +2,7 @@ import "./hotswap.css";
 
 import { Pane } from "../controls/Pane.tsx";
 import { Split } from "../controls/Split.tsx";
-import { Empty, Problem } from "../controls/status.tsx";
+import { Busy, Empty, Problem } from "../controls/status.tsx";
 import { useCurrentConnection, useSelection } from "../session/selection.ts";
 import { findEntry } from "../session/session.ts";
 import { useSession } from "../session/store.ts";
@@ -20,6 +20,7 @@ export function HotSwapPanel() {
   return (
     <Pane title="HotSwap" tools={<ProveForm actions={actions} />}>
       {actions.refusal && <Problem error={actions.refusal} onDismiss={actions.dismiss} />}
+      {actions.progress && <Busy>{actions.progress}</Busy>}
       {open ? (
         <div className="hotswap">
           <Split name="timeline" first={200} least={[150, 380]}>

@@ -1,4 +1,4 @@
-import { LoaderCircle, Play, RefreshCw } from "lucide-react";
+import { Play, RefreshCw } from "lucide-react";
 import { type ChangeEvent, useEffect, useRef, useState } from "react";
 
 import { useSession } from "../session/store.ts";
@@ -56,10 +56,10 @@ export function ProveForm({ actions }: { actions: Actions }) {
       <button
         type="submit"
         className="primary"
-        title={actions.progress ?? "Swap the edit in and call this method (Ctrl+Enter)"}
+        title="Swap the edit in and call this method (Ctrl+Enter)"
         disabled={!actions.connected}
       >
-        {actions.progress ? <LoaderCircle className="spinner" /> : <Play />}
+        <Play />
         Prove
       </button>
       <button

@@ -27,7 +27,7 @@ export function App() {
 function Panels() {
   usePanelKeys();
   return (
-    <Split name="rows" orientation="vertical" first="70%" least={[200, 100]}>
+    <Split name="rows" orientation="vertical" first="68%" least={[200, 100]}>
       <Split name="connections panel" first={250} least={[200, 560]}>
         <ConnectionsPanel />
         <HotSwapPanel />

@@ -61,6 +61,12 @@ export function RecordPanel<T extends { invocationId: InvocationId | null }>(pro
     setHeld(null);
     setOpened(null);
   };
+  // A call that is picked may be newer than the held list.
+  const [filteredCall, setFilteredCall] = useState(invocationId);
+  if (filteredCall !== invocationId) {
+    setFilteredCall(invocationId);
+    follow();
+  }
   const dropped = shown.total - shown.rows.length;
 
   return (

@@ -7,7 +7,7 @@ const SQL: RecordKind<SqlRecord> = {
   title: "SQL",
   noun: "statement",
   capability: "sql",
-  advice: "Use the application, or prove a method that queries its database.",
+  advice: "Use the application, or prove a method that runs a query.",
   searched: (record) => [record.sql, record.caller, record.thread, record.error],
   Line: SqlLine,
   Detail: SqlDetail,

@@ -1,0 +1,103 @@
+// The real hotproof-desktop, driven through WebKit's WebDriver.
+
+import { type ChildProcess, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtemp, rm } from "node:fs/promises";
+import { type AddressInfo, createServer } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+
+import { By, Capabilities, Key, until, WebDriver, type WebElement } from "selenium-webdriver";
+import { Executor, HttpClient } from "selenium-webdriver/http/index.js";
+import { waitForServer } from "selenium-webdriver/http/util.js";
+
+import { builtProgram } from "../../ui/scripts/setup/workspace.js";
+import { end, started } from "./display.ts";
+
+const PATIENCE_MILLIS = 120_000;
+
+async function freePort(): Promise<number> {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), "close");
+  return port;
+}
+
+/** A selector for the elements with these accessible names, each inside the one before. */
+export function named(...names: string[]): string {
+  return names.map((name) => `[aria-label="${name}"]`).join(" ");
+}
+
+export class AppWindow {
+  private constructor(
+    readonly driver: WebDriver,
+    private readonly server: ChildProcess,
+    private readonly profile: string,
+  ) {}
+
+  static async open(project: string, env: NodeJS.ProcessEnv): Promise<AppWindow> {
+    const profile = await mkdtemp(join(tmpdir(), "hotproof-window-"));
+    const port = await freePort();
+    const server = spawn("WebKitWebDriver", [`--port=${port}`, "--host=127.0.0.1"], {
+      env: { ...process.env, ...env, TAURI_WEBVIEW_AUTOMATION: "true", XDG_DATA_HOME: profile },
+      stdio: "ignore",
+    });
+    await started(server);
+    try {
+      const url = `http://127.0.0.1:${port}`;
+      await waitForServer(url, PATIENCE_MILLIS);
+      const options = { binary: builtProgram("debug", "hotproof-desktop"), args: ["--project", project] };
+      const capabilities = new Capabilities({ "webkitgtk:browserOptions": options });
+      const driver = WebDriver.createSession(new Executor(new HttpClient(url)), capabilities);
+      await driver.getSession();
+      return new AppWindow(driver, server, profile);
+    } catch (error) {
+      await end(server);
+      throw error;
+    }
+  }
+
+  /** The drawn text of every match, read in one step because the page may change at any time. */
+  texts(selector: string): Promise<string[]> {
+    const script = `return [...document.querySelectorAll(arguments[0])]
+      .filter((element) => element.getClientRects().length > 0)
+      .map((element) => (element.value ?? element.innerText).replace(/\\s+/g, " ").trim())`;
+    return this.driver.executeScript(script, selector);
+  }
+
+  async text(selector: string): Promise<string> {
+    return (await this.texts(selector)).join("\n");
+  }
+
+  async click(selector: string): Promise<void> {
+    await (await this.find(By.css(selector))).click();
+  }
+
+  /** Presses the button that has this text. */
+  async press(text: string): Promise<void> {
+    await (await this.find(By.xpath(`//button[not(@disabled)][contains(., "${text}")]`))).click();
+  }
+
+  /** Replaces the text of a field. */
+  async fill(selector: string, text: string): Promise<void> {
+    const field = await this.find(By.css(selector));
+    await field.sendKeys(Key.chord(Key.CONTROL, "a"));
+    await field.sendKeys(text || Key.BACK_SPACE);
+  }
+
+  /** Types a key, with a modifier held if one is given, wherever the focus is. */
+  async key(key: string, modifier?: string): Promise<void> {
+    const actions = this.driver.actions();
+    await (modifier ? actions.keyDown(modifier).sendKeys(key).keyUp(modifier) : actions.sendKeys(key)).perform();
+  }
+
+  async close(): Promise<void> {
+    await this.driver.quit().finally(() => end(this.server));
+    await rm(this.profile, { recursive: true, force: true, maxRetries: 5 });
+  }
+
+  private find(locator: By): Promise<WebElement> {
+    return this.driver.wait(until.elementLocated(locator), PATIENCE_MILLIS);
+  }
+}
