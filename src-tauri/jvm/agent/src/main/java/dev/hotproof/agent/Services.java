@@ -1,0 +1,151 @@
+package dev.hotproof.agent;
+
+import com.google.gson.JsonArray;
+import com.google.gson.JsonElement;
+import com.google.gson.JsonObject;
+import dev.hotproof.agent.bytes.ClassBytes;
+import dev.hotproof.agent.bytes.Swap;
+import dev.hotproof.agent.call.HandoffHooks;
+import dev.hotproof.agent.call.Invocation;
+import dev.hotproof.agent.capture.Recorder;
+import dev.hotproof.agent.channel.Announcements;
+import dev.hotproof.agent.channel.Connection;
+import dev.hotproof.agent.channel.Json;
+import dev.hotproof.agent.channel.Refusal;
+import dev.hotproof.agent.channel.Server;
+import dev.hotproof.agent.jvm.Application;
+import dev.hotproof.agent.jvm.ClassPath;
+import dev.hotproof.agent.jvm.Daemons;
+import dev.hotproof.agent.jvm.Internals;
+import dev.hotproof.agent.jvm.Resources;
+import dev.hotproof.agent.jvm.Spring;
+import dev.hotproof.boot.Identity;
+import java.io.File;
+import java.io.IOException;
+import java.lang.instrument.Instrumentation;
+import java.security.NoSuchAlgorithmException;
+import java.util.Arrays;
+import java.util.List;
+
+/** Wires the agent's parts together, and routes each request to the part that answers it. */
+final class Services implements Server.Handler {
+    private final File jar;
+    private final HandoffHooks handoffs = new HandoffHooks();
+    private final Recorder recorder = new Recorder();
+    private final Announcements announcements = new Announcements();
+    private final ClassBytes classes;
+    private final Server server;
+    private volatile String journal;
+
+    Services(Instrumentation instrumentation, File jar) throws IOException {
+        this.jar = jar;
+        server = new Server(this);
+        Runtime.getRuntime().addShutdownHook(Daemons.create("exit", this::exit));
+        recorder.awaitFirstBackend();
+        classes = new ClassBytes(instrumentation, Arrays.asList(handoffs, recorder.logHooks, recorder.jdbcHooks));
+        classes.install();
+    }
+
+    void announce(String folder) {
+        JsonObject address = server.address();
+        address.addProperty("instanceId", Identity.INSTANCE_ID);
+        try {
+            announcements.write(folder, Application.pid(), address.toString());
+        } catch (IOException | ReflectiveOperationException failure) {
+            throw new IllegalStateException("its address could not be written: " + failure);
+        }
+    }
+
+    @Override
+    public JsonObject answer(String op, JsonObject request) throws Exception {
+        switch (op) {
+            case "hello":
+                return hello();
+            case "status":
+                return status();
+            case "class_path":
+                return Json.object("entries", Json.strings(ClassPath.of(Application.loader(), jar)));
+            case "read_classes":
+                return Json.object("classes", classes.describe(names(request), Application.loader()));
+            case "read_resources":
+                return resources(names(request));
+            case "swap":
+                return swap(request);
+            case "put_journal":
+                journal = Json.text(request, "journal", null);
+                return new JsonObject();
+            case "invoke":
+                return new Invocation(request, classes, recorder).run();
+            default:
+                throw Refusal.invalid("The agent in this JVM has no request \"" + op + "\". Restart the program to load a newer one.");
+        }
+    }
+
+    @Override
+    public void connected(Connection backend) {
+        recorder.connected(backend);
+    }
+
+    @Override
+    public void disconnected() {
+        recorder.disconnected();
+    }
+
+    /** Waits for a swap that the last backend left running, whose journal this one needs. */
+    private synchronized JsonObject hello() throws ReflectiveOperationException {
+        recorder.start();
+        JsonObject hello = new JsonObject();
+        hello.addProperty("version", Server.VERSION);
+        hello.addProperty("instanceId", Identity.INSTANCE_ID);
+        hello.addProperty("pid", Application.pid());
+        hello.addProperty("javaVersion", Internals.JAVA_VERSION);
+        hello.addProperty("javaHome", System.getProperty("java.home"));
+        hello.addProperty("startedAt", Application.startedAt());
+        hello.addProperty("mainClass", Application.MAIN_CLASS);
+        hello.addProperty("journal", journal);
+        return hello;
+    }
+
+    private JsonObject status() {
+        Spring spring = Spring.find();
+        ClassLoader application = Application.loader(spring);
+        JsonObject loader = new JsonObject();
+        loader.addProperty("name", application.getClass().getName());
+        loader.addProperty("identity", Application.identity(application));
+        JsonObject status = Json.object("loader", loader);
+        status.addProperty("spring", spring.state().name());
+        status.addProperty("applicationName", spring.applicationName());
+        status.addProperty("webPort", spring.webPort());
+        status.addProperty("callProblem", handoffs.problem());
+        recorder.describeCoverage(status);
+        return status;
+    }
+
+    private synchronized JsonObject swap(JsonObject request) throws InterruptedException {
+        String next = Json.text(request, "journal", journal);
+        return new Swap(classes, request, Application.loader()).run(() -> journal = next);
+    }
+
+    private static JsonObject resources(List<String> names) throws IOException, NoSuchAlgorithmException {
+        ClassLoader loader = Application.loader();
+        JsonArray resources = new JsonArray();
+        for (String name : names) {
+            resources.add(Resources.describe(loader, name));
+        }
+        return Json.object("resources", resources);
+    }
+
+    private static List<String> names(JsonObject request) {
+        return Json.list(request, "names", JsonElement::getAsString);
+    }
+
+    private void exit() {
+        announcements.removeAll();
+        try {
+            recorder.flushBeforeExit();
+            server.close();
+        } catch (IOException | InterruptedException exiting) {
+            // The process is ending, which closes the sockets too.
+        }
+    }
+}

@@ -1,0 +1,79 @@
+package dev.hotproof.agent.channel;
+
+import com.google.gson.JsonObject;
+import com.google.gson.JsonParser;
+import java.io.BufferedInputStream;
+import java.io.Closeable;
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.net.Socket;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+
+/** A socket that carries frames: a length, then that much JSON. */
+public final class Connection implements Closeable {
+    static final int LARGEST_FRAME = 64 << 20;
+
+    private final Socket socket;
+    private final DataInputStream in;
+
+    Connection(Socket socket) throws IOException {
+        this.socket = socket;
+        socket.setTcpNoDelay(true);
+        in = new DataInputStream(new BufferedInputStream(socket.getInputStream()));
+    }
+
+    JsonObject read(int largest, int timeoutMillis) throws IOException {
+        socket.setSoTimeout(timeoutMillis);
+        int length = in.readInt();
+        if (length < 0 || length > largest) {
+            throw new IOException("A frame of " + length + " bytes is past the limit of " + largest);
+        }
+        byte[] frame = new byte[length];
+        in.readFully(frame);
+        try {
+            return JsonParser.parseString(new String(frame, StandardCharsets.UTF_8)).getAsJsonObject();
+        } catch (RuntimeException malformed) {
+            throw new IOException("A frame is not a JSON object", malformed);
+        }
+    }
+
+    /** A failure closes the connection, which its reader then notices. */
+    public void send(JsonObject message) {
+        byte[] body = escapeLoneSurrogates(message.toString()).getBytes(StandardCharsets.UTF_8);
+        if (body.length > LARGEST_FRAME) {
+            throw Refusal.invalid("The reply is larger than 64 MiB. Ask for less at a time.");
+        }
+        byte[] frame = ByteBuffer.allocate(4 + body.length).putInt(body.length).put(body).array();
+        try {
+            synchronized (this) {
+                socket.getOutputStream().write(frame);
+            }
+        } catch (IOException gone) {
+            close();
+        }
+    }
+
+    @Override
+    public void close() {
+        try {
+            socket.close();
+        } catch (IOException alreadyGone) {
+            // Nothing is left to release.
+        }
+    }
+
+    private static String escapeLoneSurrogates(String json) {
+        StringBuilder escaped = new StringBuilder(json.length());
+        for (int i = 0; i < json.length(); ) {
+            int point = json.codePointAt(i);
+            if (point >= Character.MIN_SURROGATE && point <= Character.MAX_SURROGATE) {
+                escaped.append("\\\\u").append(Integer.toHexString(point));
+            } else {
+                escaped.appendCodePoint(point);
+            }
+            i += Character.charCount(point);
+        }
+        return escaped.toString();
+    }
+}

@@ -1,0 +1,40 @@
+package dev.hotproof.boot;
+
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** One invocation: what it has counted, and the work it has handed to other threads. */
+public final class Call {
+    /** The agent's own state for this call. */
+    public final Object attachment;
+
+    /** Tasks and threads that belong to this call, each mapped to itself. */
+    final IdentityTable<Object> tasks = new IdentityTable<>(1 << 14);
+    final IdentityTable<PoolLedger> pools = new IdentityTable<>(1 << 6);
+    volatile boolean ended;
+
+    private final ConcurrentHashMap<Integer, AtomicLong> counts = new ConcurrentHashMap<>();
+
+    Call(Object attachment) {
+        this.attachment = attachment;
+    }
+
+    void count(int counter) {
+        AtomicLong count = counts.get(counter);
+        if (count == null) {
+            counts.putIfAbsent(counter, new AtomicLong());
+            count = counts.get(counter);
+        }
+        count.incrementAndGet();
+    }
+
+    Map<Integer, Long> counts() {
+        Map<Integer, Long> snapshot = new TreeMap<>();
+        for (Map.Entry<Integer, AtomicLong> entry : counts.entrySet()) {
+            snapshot.put(entry.getKey(), entry.getValue().get());
+        }
+        return snapshot;
+    }
+}

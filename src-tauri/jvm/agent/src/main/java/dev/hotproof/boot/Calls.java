@@ -1,0 +1,122 @@
+package dev.hotproof.boot;
+
+import java.util.Arrays;
+import java.util.Map;
+
+/** The calls that are running, and which of them each thread is working for. */
+public final class Calls {
+    /** A stretch of one thread's work, done for one call or (null) for none. */
+    static final class Scope {
+        final Object key;
+        final Call call;
+        final Scope outer;
+
+        Scope(Object key, Call call, Scope outer) {
+            this.key = key;
+            this.call = call;
+            this.outer = outer;
+        }
+    }
+
+    static final class ThreadState {
+        int epoch;
+        Scope scope;
+        boolean inPoolTask;
+    }
+
+    private static final ThreadLocal<ThreadState> STATES = new ThreadLocal<>();
+    private static volatile boolean anyRunning;
+    /** Hooks sleep between calls and so miss the ends of scopes. A new epoch discards the scopes left open. */
+    private static volatile int epoch;
+    static volatile Call[] running = {};
+
+    private Calls() {}
+
+    public static boolean anyRunning() {
+        return anyRunning;
+    }
+
+    public static synchronized Call begin(Object attachment) {
+        Call call = new Call(attachment);
+        if (running.length == 0) {
+            epoch++;
+        }
+        Call[] calls = Arrays.copyOf(running, running.length + 1);
+        calls[calls.length - 1] = call;
+        running = calls;
+        anyRunning = true;
+        return call;
+    }
+
+    /** Ends the call on every thread, and returns how often it hit each counter. */
+    public static synchronized Map<Integer, Long> end(Call call) {
+        call.ended = true;
+        Call[] calls = new Call[running.length];
+        int kept = 0;
+        for (Call other : running) {
+            if (other != call) {
+                calls[kept++] = other;
+            }
+        }
+        running = Arrays.copyOf(calls, kept);
+        anyRunning = kept > 0;
+        call.tasks.clear();
+        call.pools.clear();
+        return call.counts();
+    }
+
+    /** The call that this thread is working for, or null. */
+    public static Call current() {
+        if (!anyRunning) {
+            return null;
+        }
+        Scope scope = state().scope;
+        return scope == null || scope.call == null || scope.call.ended ? null : scope.call;
+    }
+
+    /** Makes this thread work for {@code call}, or for none, until {@link #leave} is given the same key. */
+    public static void enter(Object key, Call call) {
+        if (anyRunning) {
+            ThreadState state = state();
+            state.scope = new Scope(key, call, state.scope);
+        }
+    }
+
+    public static void leave(Object key) {
+        if (anyRunning) {
+            ThreadState state = state();
+            if (state.scope != null && state.scope.key == key) {
+                state.scope = state.scope.outer;
+            }
+        }
+    }
+
+    static Call ownerOf(Object task) {
+        for (Call call : running) {
+            if (call.tasks.get(task) != null) {
+                return call;
+            }
+        }
+        return null;
+    }
+
+    static ThreadState state() {
+        ThreadState state = STATES.get();
+        if (state == null) {
+            state = new ThreadState();
+            state.epoch = epoch;
+            Thread thread = Thread.currentThread();
+            Call starter = ownerOf(thread);
+            if (starter != null) {
+                starter.tasks.remove(thread);
+                state.scope = new Scope(state, starter, null);
+            }
+            STATES.set(state);
+        } else if (state.epoch != epoch) {
+            state.epoch = epoch;
+            state.scope = null;
+            state.inPoolTask = false;
+        }
+        return state;
+    }
+}
