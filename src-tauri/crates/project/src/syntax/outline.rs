@@ -89,7 +89,8 @@ impl Outline {
             header.extend_from_slice(declaration);
         }
         let used: HashSet<&str> = header.iter().copied().collect();
-        let needed = imports.into_iter().filter(|(_, last)| *last == "*" || used.contains(last));
+        let needed =
+            imports.into_iter().filter(|(import, last)| import[1] == "module" || *last == "*" || used.contains(last));
         header.extend(needed.flat_map(|(import, _)| import));
         outline.shape = hash(&header);
         outline.header_names = names(&header).collect();
@@ -205,6 +206,7 @@ mod tests {
             ("enum A { X { void f() {} }, Y; static final char C = '#'; }", "{", "}"),
             ("import #.B; class A { B b; }", "p", "q"),
             ("import static #.B.*; class A { static final int N = M; }", "p", "q"),
+            ("import module java.#; class A { List l; }", "base", "desktop"),
             ("@Target({#}) @interface A {}", "TYPE", "TYPE_USE"),
             ("class A { // \\u000a static final int N = #; }", "1", "2"),
             ("class A { Object o = A.class, p = new Object() {}; static final int N = #; }", "1", "2"),

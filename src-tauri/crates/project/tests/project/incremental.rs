@@ -90,14 +90,20 @@ async fn a_refresh_can_be_cancelled_at_any_point() {
 #[cfg(unix)]
 #[tokio::test]
 async fn a_compiler_that_died_is_started_again_and_one_that_cannot_start_says_why() {
-    use std::{os::unix::fs::PermissionsExt, process::Command};
+    use std::process::Command;
+
+    use crate::fixture::run;
 
     let fixture = three_classes();
     let home = Fixture::with(&[("release", "JAVA_VERSION=\"17\""), ("bin/javac", "")]);
     let (pid, java) = (home.root.join("pid"), jdk(17).join("bin/java"));
-    home.write("bin/java", format!("#!/bin/sh\necho $$ > '{}'\nexec '{}' \"$@\"", pid.display(), java.display()));
-    fs::set_permissions(home.root.join("bin/java"), fs::Permissions::from_mode(0o755)).unwrap();
-    let kill = || crate::fixture::run(Command::new("sh").args(["-c", "kill -KILL $(cat \"$0\")"]).arg(&pid));
+    // A script that this process wrote cannot be run while a child of another test still holds it open.
+    let install = |script: String| {
+        home.write("draft", script);
+        run(Command::new("install").args(["draft", "bin/java"]).current_dir(&home.root));
+    };
+    install(format!("#!/bin/sh\necho $$ > '{}'\nexec '{}' \"$@\"", pid.display(), java.display()));
+    let kill = || run(Command::new("sh").args(["-c", "kill -KILL $(cat \"$0\")"]).arg(&pid));
     let mut build = Build::new(CompileSettings { java_home: home.root.clone(), ..settings(&[]) }, &fixture.work);
     fixture.refresh(&mut build).await;
     fixture.replace("Other.java", "one", "two");
@@ -108,7 +114,7 @@ async fn a_compiler_that_died_is_started_again_and_one_that_cannot_start_says_wh
     assert!(holds(&*fixture.refresh(&mut build).await, "User", "older"));
 
     kill();
-    home.write("bin/java", "#!/bin/sh\necho 'no memory' >&2\nexit 3");
+    install("#!/bin/sh\necho 'no memory' >&2\nexit 3".into());
     fixture.replace("Other.java", "two", "six");
     let error = build.refresh(&fixture.project()).await.unwrap_err();
     assert!(matches!(&error, ProjectError::Compiler(words) if words.contains("no memory")), "{error}");
