@@ -38,8 +38,8 @@ public final class ClassPath {
 
     /** Understands {@code file:} and both forms that Spring Boot uses for what is nested in a jar. */
     static String pathOf(URL url) throws IOException {
-        String text = url.toString().replaceFirst("^(jar:)?(file|nested):", "").replace("/!", "!/");
-        String[] parts = decode(text).replaceFirst("/?(!/)?$", "").split("!/", 2);
+        String text = url.toString().replaceFirst("^(jar:)?(file|nested):", "").replaceFirst("/?(!/)?$", "");
+        String[] parts = decode(text).split(url.toString().startsWith("jar:nested:") ? "/!" : "!/", 2);
         return normal(new File(parts[0])) + (parts.length == 1 ? "" : "!/" + parts[1]);
     }
 

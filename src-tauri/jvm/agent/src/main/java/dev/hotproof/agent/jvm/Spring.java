@@ -58,9 +58,10 @@ public final class Spring {
         return property("spring.application.name");
     }
 
+    /** Never asks the server: a Tomcat that is asked for its port while it starts adds a connector on 8080. */
     public Integer webPort() {
-        Object port = contexts.isEmpty() ? null : ask(ask(contexts.get(0), "getWebServer"), "getPort");
-        return port instanceof Integer && (Integer) port > 0 ? (Integer) port : null;
+        String port = property("local.server.port");
+        return port != null && port.matches("\\d{1,5}") ? Integer.valueOf(port) : null;
     }
 
     ClassLoader classLoader() {
