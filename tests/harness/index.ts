@@ -2,6 +2,7 @@
 
 export { FIXTURES, HOTPROOF_BIN, type Jdk, JDK17, JDKS, REPOSITORY } from "./environment.ts";
 export { eventually } from "./eventually.ts";
+export { GREETER, GREETER_FILE, hello } from "./hello.ts";
 export type { Jvm, JvmOptions } from "./jvm.ts";
 export type { McpSession, Reply } from "./mcp.ts";
 export { type Finished, isRunning } from "./processes.ts";
