@@ -7,11 +7,10 @@ import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
-import { By, Capabilities, Key, until, WebDriver, type WebElement } from "selenium-webdriver";
-import { Executor, HttpClient } from "selenium-webdriver/http/index.js";
-import { waitForServer } from "selenium-webdriver/http/util.js";
+import { Builder, By, Key, until, type WebDriver, type WebElement } from "selenium-webdriver";
 
 import { builtProgram } from "../../ui/scripts/setup/workspace.js";
+import { eventually } from "../harness/eventually.ts";
 import { end, started } from "./display.ts";
 
 const PATIENCE_MILLIS = 120_000;
@@ -46,11 +45,13 @@ export class AppWindow {
     await started(server);
     try {
       const url = `http://127.0.0.1:${port}`;
-      await waitForServer(url, PATIENCE_MILLIS);
+      await eventually(() => fetch(`${url}/status`));
       const options = { binary: builtProgram("debug", "hotproof-desktop"), args: ["--project", project] };
-      const capabilities = new Capabilities({ "webkitgtk:browserOptions": options });
-      const driver = WebDriver.createSession(new Executor(new HttpClient(url)), capabilities);
-      await driver.getSession();
+      const driver = await new Builder()
+        .disableEnvironmentOverrides()
+        .usingServer(url)
+        .withCapabilities({ browserName: "wry", "webkitgtk:browserOptions": options })
+        .build();
       return new AppWindow(driver, server, profile);
     } catch (error) {
       await end(server);
