@@ -34,9 +34,11 @@ pub enum DebuggerError {
     /// The method did not run. `options` are what the caller could choose instead.
     #[error("{message}")]
     InvalidCall { message: String, options: Vec<String> },
+    #[error("The method was called, but its outcome could not be read. {0}")]
+    OutcomeLost(Box<DebuggerError>),
     #[error(
-        "No thread is free for a call: the JVM's Finalizer and Common-Cleaner threads are busy, perhaps with \
-         earlier calls. Wait for those to end, or load the Hotproof agent."
+        "The debugger found no thread to work on: the JVM's Finalizer and Common-Cleaner threads are busy, or were \
+         left unusable by an earlier debugger. Try again, or load the Hotproof agent."
     )]
     NoThread,
     #[error("The JVM did not behave as Hotproof expects: {0}. Load the Hotproof agent, which does not rely on this.")]
@@ -46,6 +48,10 @@ pub enum DebuggerError {
 }
 
 impl DebuggerError {
+    pub(crate) fn detached() -> DebuggerError {
+        DebuggerError::Closed { reason: "the debugger detached".to_owned() }
+    }
+
     pub(crate) fn invalid_call(message: impl Into<String>) -> DebuggerError {
         DebuggerError::InvalidCall { message: message.into(), options: Vec::new() }
     }

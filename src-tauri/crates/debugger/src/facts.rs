@@ -64,7 +64,7 @@ pub async fn read(session: &Session) -> Result<JvmFacts> {
 
 /// No field holds it, so this is the one fact for which code runs in the target.
 async fn start_time(session: &Session) -> Result<u64> {
-    let runner = Runner::borrow_thread(session).await?;
+    let runner = Runner::new(session);
     let factory = "java.lang.management.ManagementFactory.getRuntimeMXBean()";
     let bean = runner.run(factory, &[]).await?;
     match runner.run("sun.management.RuntimeImpl.getStartTime()", &[bean]).await? {

@@ -13,8 +13,6 @@ mod suspension;
 use std::sync::Arc;
 use std::time::Duration;
 
-use hotproof_jdwp::commands::vm;
-
 pub use calls::{Argument, Call, CallOutcome, Receiver, Returned};
 pub use classes::{LiveClass, OldFrame};
 pub use connect::Listener;
@@ -24,6 +22,7 @@ pub use facts::JvmFacts;
 use session::Session;
 
 /// Any method's future can be dropped at any point, and so can the debugger: the target goes on running.
+/// A dropped debugger leaves in the background, so await `detach` before the runtime ends.
 pub struct Debugger {
     session: Session,
 }
@@ -44,9 +43,7 @@ impl Debugger {
 
     /// Ends the session. A call in progress runs on in the target, and its result is lost.
     pub async fn detach(&self) {
-        // Hanging up frees the JVM just as well, so its answer is worth only a short wait.
-        let _ = self.session.client.send_within(vm::Dispose {}, Duration::from_secs(2)).await;
-        self.session.client.close();
+        self.session.suspensions.leave().await;
     }
 
     /// The id of the Hotproof agent in this JVM; `None` while there is no agent.
@@ -76,8 +73,8 @@ impl Debugger {
         classes::old_frames(&self.session, classes).await
     }
 
-    /// Runs a method once, on an idle thread of the JVM's own. The caller keeps the deadline: when this future is
-    /// dropped, a method that has started runs to its end and the thread then goes back to its work.
+    /// Runs a method once, on a new daemon thread, while the application runs on. The caller keeps the deadline:
+    /// when this future is dropped, a method that has started runs to its end and its result is lost.
     pub async fn invoke(&self, call: &Call) -> Result<CallOutcome, DebuggerError> {
         calls::invoke(&self.session, call).await
     }

@@ -7,6 +7,7 @@ use std::time::Duration;
 use hotproof_jdwp::commands::Command;
 use hotproof_jdwp::{Client, JdwpError, Pending};
 use tokio::net::TcpStream;
+use tokio::runtime::Handle;
 use tokio::sync::{Mutex, OnceCell};
 
 use crate::calls::JdkMethod;
@@ -19,6 +20,7 @@ pub struct Session {
     pub classes: Mutex<ClassIndex>,
     pub jdk_methods: Mutex<HashMap<String, JdkMethod>>,
     pub started_at: OnceCell<u64>,
+    runtime: Handle,
 }
 
 impl Session {
@@ -31,6 +33,7 @@ impl Session {
             classes: Mutex::default(),
             jdk_methods: Mutex::default(),
             started_at: OnceCell::new(),
+            runtime: Handle::current(),
         })
     }
 
@@ -40,8 +43,8 @@ impl Session {
 }
 
 impl Drop for Session {
-    /// The event dispatcher and unfinished calls share the client, and would keep the connection open.
     fn drop(&mut self) {
-        self.client.close();
+        let suspensions = self.suspensions.clone();
+        self.runtime.spawn(async move { suspensions.leave().await });
     }
 }

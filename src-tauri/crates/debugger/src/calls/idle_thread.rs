@@ -6,10 +6,10 @@
 use std::time::Duration;
 
 use futures_util::future::try_join_all;
-use hotproof_jdwp::commands::{Frame, event_request, reference_type, thread, vm};
-use hotproof_jdwp::{EventKind, Location, Modifier, SuspendPolicy, ThreadId};
+use hotproof_jdwp::commands::{Frame, INVOKE_SINGLE_THREADED, class_type, event_request, reference_type, thread, vm};
+use hotproof_jdwp::{ErrorCode, EventKind, Location, Modifier, SuspendPolicy, ThreadId};
 
-use crate::error::{DebuggerError, Result, unless_gone};
+use crate::error::{DebuggerError, Result, unless, unless_gone};
 use crate::inspect;
 use crate::session::Session;
 use crate::suspension::Stop;
@@ -23,15 +23,21 @@ const RETRY_INTERVAL: Duration = Duration::from_millis(10);
 
 pub async fn stop_one(session: &Session) -> Result<Stop> {
     let search = async {
-        let (threads, places) = tokio::try_join!(clean_up_threads(session), starts_of_remove(session))?;
-        loop {
-            for &thread in &threads {
-                if let Some(stop) = stop_if_idle(session, thread, &places).await? {
+        let (mut threads, places) = tokio::try_join!(clean_up_threads(session), starts_of_remove(session))?;
+        while !threads.is_empty() {
+            for thread in threads.clone() {
+                let Some(stop) = stop_if_idle(session, thread, &places).await? else { continue };
+                if can_invoke(session, &stop).await? {
                     return Ok(stop);
                 }
+                threads.retain(|&other| other != thread);
+            }
+            if session.client.is_closed() {
+                return Err(DebuggerError::detached());
             }
             tokio::time::sleep(RETRY_INTERVAL).await;
         }
+        Err(DebuggerError::NoThread)
     };
     tokio::time::timeout(TIMEOUT, search).await.unwrap_or(Err(DebuggerError::NoThread))
 }
@@ -42,14 +48,28 @@ async fn stop_if_idle(session: &Session, thread: ThreadId, places: &[Location]) 
     let Some(place) = waiting_place(&pause.frames().await?, places) else { return Ok(None) };
     let kind = EventKind::Breakpoint;
     let modifiers = vec![Modifier::LocationOnly(place), Modifier::ThreadOnly(thread), Modifier::Count(1)];
-    // If we leave before the request is cleared, it fires once, unclaimed, and is let go.
-    let request = session.send(event_request::Set { kind, policy: SuspendPolicy::EventThread, modifiers }).await?;
-    let interrupted = session.send(thread::Interrupt { thread });
-    drop(pause);
-    interrupted.await?;
-    let stop = claim.stopped().await?;
-    session.send(event_request::Clear { kind, request });
-    Ok(Some(stop))
+    // The claim has to last until the stop comes, even when our caller gives up, so that leaving waits for it.
+    let client = session.client.clone();
+    let stopping = tokio::spawn(async move {
+        let request = client.send(event_request::Set { kind, policy: SuspendPolicy::EventThread, modifiers }).await?;
+        client.send(thread::Interrupt { thread });
+        drop(pause);
+        let stop = tokio::time::timeout(TIMEOUT, claim.stopped()).await;
+        client.send(event_request::Clear { kind, request });
+        stop.ok().transpose()
+    });
+    stopping.await.map_err(|_| DebuggerError::detached())?
+}
+
+/// False for a thread that was in an invocation when an earlier debugger left. The trial call also clears our
+/// interrupt, which is still pending if the thread was waking up anyway.
+async fn can_invoke(session: &Session, stop: &Stop) -> Result<bool> {
+    let Some(class) = inspect::prepared_class(session, "java.lang.Thread").await? else { return Ok(false) };
+    let methods = session.send(reference_type::Methods { class: class.id }).await?;
+    let Some(method) = methods.iter().find(|method| method.name == "interrupted") else { return Ok(false) };
+    let (class, method, thread) = (class.id, method.id, stop.thread());
+    let call = class_type::InvokeMethod { class, thread, method, arguments: vec![], options: INVOKE_SINGLE_THREADED };
+    Ok(unless(&[ErrorCode::ALREADY_INVOKING], stop.invoke(call).await)?.is_some())
 }
 
 /// The start of the `remove` that the thread's loop called, if it waits there. Interrupting it anywhere else would hit

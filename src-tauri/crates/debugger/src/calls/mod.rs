@@ -67,31 +67,31 @@ pub enum Returned {
 }
 
 pub async fn invoke(session: &Session, call: &Call) -> Result<CallOutcome> {
-    let runner = &Runner::borrow_thread(session).await?;
+    let runner = &Runner::new(session);
     let class = methods::find_class(runner, &call.class_name).await?;
     let loader = runner.run("java.lang.Class.getClassLoader()", &[runner.class_object(class).await?]).await?;
-    runner.set_context_loader(loader).await?;
     let method = methods::find_method(session, class, call).await?;
     let handle = Handle::find(runner, &method).await?;
     let mut arguments = arguments::build(runner, &method, &handle, &call.arguments).await?;
     let mut receiver = Receiver::Static;
     if !method.is_static() {
         let instance;
-        (receiver, instance) = find_receiver(runner, class, &call.class_name).await?;
+        (receiver, instance) = find_receiver(runner, class, &call.class_name, loader).await?;
         arguments.insert(0, instance);
     }
 
-    let (completion, duration) = handle.call(runner, &arguments).await?;
+    let (completion, duration) = handle.call(runner, &arguments, loader).await?;
     let result = match completion.map(Value::object) {
-        Err(exception) => outcome::thrown(runner, exception).await?,
-        Ok(_) if method.descriptor.ends_with(")V") => Returned::Void,
-        Ok(None) => Returned::Null,
-        Ok(Some(object)) => outcome::returned(runner, object).await?,
+        Err(exception) => outcome::thrown(runner, exception).await,
+        Ok(_) if method.descriptor.ends_with(")V") => Ok(Returned::Void),
+        Ok(None) => Ok(Returned::Null),
+        Ok(Some(object)) => outcome::returned(runner, object).await,
     };
+    let result = result.map_err(|cause| DebuggerError::OutcomeLost(Box::new(cause)))?;
     Ok(CallOutcome { parameter_types: method.parameter_types(), receiver, result, duration })
 }
 
-async fn find_receiver(runner: &Runner<'_>, class: ClassId, name: &str) -> Result<(Receiver, Value)> {
+async fn find_receiver(runner: &Runner<'_>, class: ClassId, name: &str, loader: Value) -> Result<(Receiver, Value)> {
     let session = runner.session;
     let instances = session.send(reference_type::Instances { class, limit: 2 }).await?;
     if let [only] = instances[..]
@@ -109,7 +109,7 @@ async fn find_receiver(runner: &Runner<'_>, class: ClassId, name: &str) -> Resul
     let declared = methods::declared_methods(session, class).await?;
     let constructor = declared.iter().find(|method| method.name == "<init>" && method.descriptor == "()V");
     let constructor = constructor.ok_or_else(|| refuse("no constructor without parameters"))?;
-    match Handle::find(runner, constructor).await?.call(runner, &[]).await?.0 {
+    match Handle::find(runner, constructor).await?.call(runner, &[], loader).await?.0 {
         Ok(instance) => Ok((Receiver::NewInstance, instance)),
         Err(exception) => Err(refuse(&format!("its constructor threw {}", runner.summary(exception).await?))),
     }

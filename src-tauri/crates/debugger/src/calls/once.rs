@@ -2,11 +2,12 @@
 //!
 //! JDWP holds a result only weakly, so a collection could take it before we read it, and the call cannot be repeated.
 //! The call is therefore a method handle inside a `FutureTask`, which holds the outcome. The handle also checks
-//! argument types and initialises the class, which JDWP does not.
+//! argument types and initialises the class, which JDWP does not. The task gets a new thread, so that a long call
+//! keeps no clean-up thread from its work, and the debugger can leave in the middle of it.
 
 use std::time::{Duration, Instant};
 
-use hotproof_jdwp::Value;
+use hotproof_jdwp::{FieldId, ObjectId, Value};
 
 use super::methods::Method;
 use super::runner::{Completion, Runner, expect_object};
@@ -17,8 +18,13 @@ const LOOKUP: &str = "java.lang.invoke.MethodHandles$Lookup";
 const HANDLE: &str = "java.lang.invoke.MethodHandle";
 const TYPE: &str = "java.lang.invoke.MethodType";
 const TASK: &str = "java.util.concurrent.FutureTask";
-/// `FutureTask.NORMAL`
-const RETURNED: Value = Value::Int(2);
+const THREAD: &str = "java.lang.Thread";
+const NORMAL_PRIORITY: Value = Value::Int(5);
+/// `FutureTask.NORMAL`. Lower states are unfinished, and higher ones failed.
+const RETURNED: i32 = 2;
+/// A call that ends sooner is spared borrowing a thread again for its result.
+const SHORT_CALL: Duration = Duration::from_millis(50);
+const MAX_POLL_INTERVAL: Duration = Duration::from_millis(100);
 
 /// A method handle whose parameters and result are all `Object`.
 pub struct Handle {
@@ -57,7 +63,13 @@ impl Handle {
     }
 
     /// `arguments` start with the receiver, if there is one. Primitives are boxed, in the result too.
-    pub async fn call(self, runner: &Runner<'_>, arguments: &[Value]) -> Result<(Completion, Duration)> {
+    /// Frameworks find the application's classes through `context_loader`.
+    pub async fn call(
+        self,
+        runner: &Runner<'_>,
+        arguments: &[Value],
+        context_loader: Value,
+    ) -> Result<(Completion, Duration)> {
         let mut handle = self.handle;
         for &argument in arguments {
             handle = runner.run(&format!("{HANDLE}.bindTo("), &[handle, argument]).await?;
@@ -67,16 +79,46 @@ impl Handle {
             runner.run("java.lang.invoke.MethodHandleProxies.asInterfaceInstance(", &[interface, handle]).await?;
         let task = runner.run(&format!("{TASK}.<init>(Ljava/util/concurrent/Callable;)"), &[callable]).await?;
 
-        let began = Instant::now();
-        runner.run(&format!("{TASK}.run()"), &[task]).await?;
-        let duration = began.elapsed();
+        let name = runner.string("hotproof-call").await?;
+        let thread =
+            runner.run(&format!("{THREAD}.<init>(Ljava/lang/Runnable;Ljava/lang/String;)"), &[task, name]).await?;
+        runner.run(&format!("{THREAD}.setContextClassLoader("), &[thread, context_loader]).await?;
+        runner.run(&format!("{THREAD}.setPriority(I)"), &[thread, NORMAL_PRIORITY]).await?;
 
-        let (session, task) = (runner.session, expect_object(task)?);
-        let (state, outcome) =
-            tokio::try_join!(inspect::field(session, task, &["state"]), inspect::field(session, task, &["outcome"]))?;
-        let (state, outcome) =
-            state.zip(outcome).ok_or_else(|| DebuggerError::Unexpected("a FutureTask cannot be read".to_owned()))?;
-        Ok((if state == RETURNED { Ok(outcome) } else { Err(expect_object(outcome)?) }, duration))
+        let class = runner.jdk_class(TASK).await?;
+        let field = async |name| {
+            let field = inspect::declared_field(runner.session, class, name).await?;
+            field.ok_or_else(|| DebuggerError::Unexpected(format!("a FutureTask has no {name}")))
+        };
+        let task =
+            Task { object: expect_object(task)?, state: field("state").await?, outcome: field("outcome").await? };
+        let began = Instant::now();
+        runner.run(&format!("{THREAD}.start()"), &[thread]).await?;
+        let completion = task.completion(runner, began).await?;
+        Ok((completion, began.elapsed()))
+    }
+}
+
+struct Task {
+    object: ObjectId,
+    state: FieldId,
+    outcome: FieldId,
+}
+
+impl Task {
+    /// Looks often enough for the measured duration to be within a millisecond or two, or 5%.
+    async fn completion(&self, runner: &Runner<'_>, began: Instant) -> Result<Completion> {
+        loop {
+            if let Value::Int(state @ RETURNED..) = inspect::read_field(runner.session, self.object, self.state).await?
+            {
+                let outcome = inspect::read_field(runner.session, self.object, self.outcome).await?;
+                return Ok(if state == RETURNED { Ok(outcome) } else { Err(expect_object(outcome)?) });
+            }
+            if began.elapsed() > SHORT_CALL {
+                runner.give_thread_back().await;
+            }
+            tokio::time::sleep(MAX_POLL_INTERVAL.min(began.elapsed() / 20)).await;
+        }
     }
 }
 

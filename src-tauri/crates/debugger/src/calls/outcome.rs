@@ -11,7 +11,7 @@ use crate::{inspect, signature};
 const MAX_TEXT_LENGTH: i32 = 100_000;
 const SIMPLE_TYPES: [&str; 5] =
     ["java.lang.String", "java.lang.Number", "java.lang.Boolean", "java.lang.Character", "java.lang.Enum"];
-/// How the frames begin that lie under the called method: ours and the borrowed thread's.
+/// How the frames begin that lie under the called method, which are ours.
 const JDK_FRAMES: [&str; 3] = ["\tat java.", "\tat jdk.", "\tat com.sun.proxy."];
 
 pub async fn returned(runner: &Runner<'_>, object: ObjectId) -> Result<Returned> {

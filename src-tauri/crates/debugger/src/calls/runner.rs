@@ -1,14 +1,14 @@
 //! Runs the JDK's own methods on a borrowed thread, and keeps what they return from being collected.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use hotproof_jdwp::commands::{INVOKE_SINGLE_THREADED, Invoked, class_object, class_type, object, reference_type, vm};
-use hotproof_jdwp::{ClassId, FieldId, MethodId, ObjectId, Untagged, Value};
+use hotproof_jdwp::{ClassId, MethodId, ObjectId, Value};
 
 use super::idle_thread;
 use crate::error::{DebuggerError, Result, unless_gone};
 use crate::session::Session;
-use crate::suspension::{self, Stop};
+use crate::suspension::Stop;
 use crate::{inspect, signature};
 
 /// A new object can be collected before the command that guards it arrives. It is then made again.
@@ -32,30 +32,20 @@ enum Kind {
     Constructor,
 }
 
+/// Borrows a thread when it first needs one. Dropping it gives back the thread and the objects that it guards.
 pub struct Runner<'a> {
     pub session: &'a Session,
-    lease: Arc<Lease>,
-}
-
-/// The thread, and what has to be undone before it goes back.
-struct Lease {
-    stop: Stop,
-    changes: Mutex<Changes>,
-}
-
-#[derive(Default)]
-struct Changes {
-    guarded: Vec<ObjectId>,
-    context_loader: Option<(FieldId, Value)>,
+    stop: tokio::sync::Mutex<Option<Stop>>,
+    guarded: Mutex<Vec<ObjectId>>,
 }
 
 impl<'a> Runner<'a> {
-    pub async fn borrow_thread(session: &'a Session) -> Result<Runner<'a>> {
-        let stop = idle_thread::stop_one(session).await?;
-        let runner = Runner { session, lease: Arc::new(Lease { stop, changes: Mutex::default() }) };
-        // If the thread was waking up anyway, our interrupt is still pending and would hit the called method.
-        runner.run("java.lang.Thread.interrupted()", &[]).await?;
-        Ok(runner)
+    pub fn new(session: &'a Session) -> Runner<'a> {
+        Runner { session, stop: tokio::sync::Mutex::default(), guarded: Mutex::default() }
+    }
+
+    pub async fn give_thread_back(&self) {
+        self.stop.lock().await.take();
     }
 
     /// Like `try_run`, for a method that has no reason to throw.
@@ -92,21 +82,11 @@ impl<'a> Runner<'a> {
         Err(collected_every_time())
     }
 
-    /// Keeps an object until the thread goes back. False when it has been collected already.
+    /// Keeps an object for as long as this runner lives. False when it has been collected already.
     pub async fn guard(&self, value: Value) -> Result<bool> {
         let Some(object) = value.object() else { return Ok(true) };
-        self.lease.changes().guarded.push(object);
+        self.guarded().push(object);
         Ok(unless_gone(self.session.send(object::DisableCollection { object }).await)?.is_some())
-    }
-
-    /// Frameworks find an application's classes through this loader, and a clean-up thread has none.
-    pub async fn set_context_loader(&self, loader: Value) -> Result<()> {
-        let object = self.lease.stop.thread().into();
-        let field = inspect::context_loader_field(self.session).await?;
-        let original = inspect::read_field(self.session, object, field).await?;
-        self.guard(original).await?;
-        self.lease.changes().context_loader.get_or_insert((field, original));
-        Ok(self.session.send(object::SetValues { object, values: vec![(field, Untagged(loader))] }).await?)
     }
 
     /// Links a class without initialising it, as a side effect of asking for its public fields. Gives what was thrown.
@@ -166,20 +146,33 @@ impl<'a> Runner<'a> {
     }
 
     async fn invoke(&self, JdkMethod { class, method, kind }: JdkMethod, arguments: &[Value]) -> Result<Invoked> {
-        let (lease, thread, options) = (&self.lease, self.lease.stop.thread(), INVOKE_SINGLE_THREADED);
-        let mut arguments = arguments.to_vec();
+        let mut borrowed = self.stop.lock().await;
+        let stop = match &mut *borrowed {
+            Some(stop) => stop,
+            none => none.insert(idle_thread::stop_one(self.session).await?),
+        };
+        let (thread, options, mut arguments) = (stop.thread(), INVOKE_SINGLE_THREADED, arguments.to_vec());
         match kind {
-            Kind::Static => {
-                suspension::invoke(lease, class_type::InvokeMethod { class, thread, method, arguments, options }).await
-            }
+            Kind::Static => stop.invoke(class_type::InvokeMethod { class, thread, method, arguments, options }).await,
             Kind::Constructor => {
-                suspension::invoke(lease, class_type::NewInstance { class, thread, method, arguments, options }).await
+                stop.invoke(class_type::NewInstance { class, thread, method, arguments, options }).await
             }
             Kind::Instance => {
                 let object = expect_object(arguments.remove(0))?;
-                suspension::invoke(lease, object::InvokeMethod { object, thread, class, method, arguments, options })
-                    .await
+                stop.invoke(object::InvokeMethod { object, thread, class, method, arguments, options }).await
             }
+        }
+    }
+
+    fn guarded(&self) -> MutexGuard<'_, Vec<ObjectId>> {
+        self.guarded.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Drop for Runner<'_> {
+    fn drop(&mut self) {
+        for &object in self.guarded().iter() {
+            self.session.send(object::EnableCollection { object });
         }
     }
 }
@@ -190,31 +183,4 @@ pub fn expect_object(value: Value) -> Result<ObjectId> {
 
 fn collected_every_time() -> DebuggerError {
     DebuggerError::Unexpected("it collects garbage so often that no new object could be kept".to_owned())
-}
-
-impl Lease {
-    fn changes(&self) -> MutexGuard<'_, Changes> {
-        self.changes.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-impl AsRef<Stop> for Lease {
-    fn as_ref(&self) -> &Stop {
-        &self.stop
-    }
-}
-
-impl Drop for Lease {
-    fn drop(&mut self) {
-        let (client, changes) = (self.stop.client(), self.changes());
-        if let Some((field, original)) = changes.context_loader {
-            client.send(object::SetValues {
-                object: self.stop.thread().into(),
-                values: vec![(field, Untagged(original))],
-            });
-        }
-        for &object in &changes.guarded {
-            client.send(object::EnableCollection { object });
-        }
-    }
 }

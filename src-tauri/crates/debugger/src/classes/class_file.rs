@@ -11,6 +11,8 @@ use crate::signature::internal_name;
 
 const PUBLIC: u32 = 0x0001;
 const PROTECTED: u32 = 0x0004;
+const SUPER: u32 = 0x0020;
+const INTERFACE: u32 = 0x0200;
 const SYNTHETIC: u32 = 0x1000;
 const JDWP_SYNTHETIC: u32 = 0xf000_0000;
 const CLASS_FLAGS: u32 = 0x7631;
@@ -48,8 +50,10 @@ pub fn assemble(parts: &ClassParts) -> Result<Vec<u8>> {
     let mut pool = Constants::index(&parts.pool).ok_or_else(|| unreadable("are malformed"))?;
     // For a nested class the JVM reports the modifiers of its declaration, of which a class file keeps less.
     let widened = if parts.modifiers & PROTECTED == 0 { 0 } else { PUBLIC };
+    // Newer JVMs add ACC_SUPER to interfaces too.
+    let kept = if parts.modifiers & INTERFACE == 0 { CLASS_FLAGS } else { CLASS_FLAGS & !SUPER };
     let body = [
-        u2((parts.modifiers | widened) & CLASS_FLAGS),
+        u2((parts.modifiers | widened) & kept),
         pool.class(&parts.signature),
         parts.superclass.as_ref().map_or(u2(0), |superclass| pool.class(superclass)),
         table(parts.interfaces.iter().map(|interface| pool.class(interface))),

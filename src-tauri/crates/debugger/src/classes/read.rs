@@ -45,7 +45,7 @@ async fn linked_copies(session: &Session, names: &[&str]) -> Result<Vec<Vec<Clas
         if unlinked.is_empty() {
             return Ok(found);
         }
-        let runner = Runner::borrow_thread(session).await?;
+        let runner = Runner::new(session);
         for class in unlinked {
             // A class that fails to link can run no code, so it stays unprepared and counts as not loaded.
             unless_gone(runner.link(class).await)?;

@@ -24,6 +24,8 @@ enum State {
     Awaited(Vec<Location>),
     /// Its own event suspended the thread, so it can run methods.
     Stopped,
+    /// It runs a method and will suspend itself again. A resume sent now would be lost, so a release has to wait.
+    Invoking { released: bool },
 }
 
 #[derive(Debug, Default)]
@@ -31,6 +33,7 @@ pub struct Ledger {
     holds: HashMap<HoldId, (ThreadId, State)>,
     last_id: u64,
     pub vm_started: bool,
+    leaving: bool,
 }
 
 impl Ledger {
@@ -39,10 +42,10 @@ impl Ledger {
         self.add(thread, State::Paused)
     }
 
-    /// Claims the thread's next stop at one of `places`. `None` while it is someone else's.
+    /// Claims the thread's next stop at one of `places`. `None` while it is someone else's, and once we are leaving.
     pub fn claim(&mut self, thread: ThreadId, places: Vec<Location>) -> Option<HoldId> {
         let is_taken = self.holds.values().any(|(held, state)| *held == thread && *state != State::Paused);
-        (!is_taken).then(|| self.add(thread, State::Awaited(places)))
+        (!is_taken && !self.leaving).then(|| self.add(thread, State::Awaited(places)))
     }
 
     /// Gives the set's suspension to the claim that waits for it, or lets it go.
@@ -72,11 +75,42 @@ impl Ledger {
         matches!(self.holds.get(&hold), Some((_, State::Stopped)))
     }
 
+    /// False when the thread is not stopped, and once we are leaving.
+    pub fn begin_invocation(&mut self, hold: HoldId) -> bool {
+        let Some((_, state @ State::Stopped)) = self.holds.get_mut(&hold).filter(|_| !self.leaving) else {
+            return false;
+        };
+        *state = State::Invoking { released: false };
+        true
+    }
+
+    pub fn end_invocation(&mut self, hold: HoldId) -> Resume {
+        let Some((_, state @ State::Invoking { .. })) = self.holds.get_mut(&hold) else { return Resume::Nothing };
+        match std::mem::replace(state, State::Stopped) {
+            State::Invoking { released: true } => self.release(hold),
+            _ => Resume::Nothing,
+        }
+    }
+
     pub fn release(&mut self, hold: HoldId) -> Resume {
+        if let Some((_, State::Invoking { released })) = self.holds.get_mut(&hold) {
+            *released = true;
+            return Resume::Nothing;
+        }
         match self.holds.remove(&hold) {
             Some((thread, State::Paused | State::Stopped)) => Resume::Thread(thread),
-            Some((_, State::Awaited(_))) | None => Resume::Nothing,
+            _ => Resume::Nothing,
         }
+    }
+
+    /// From now on nothing is begun that would make the JVM suspend a thread by itself.
+    pub fn leave(&mut self) {
+        self.leaving = true;
+    }
+
+    /// Whether no thread is about to be suspended by the JVM.
+    pub fn is_settled(&self) -> bool {
+        self.holds.values().all(|(_, state)| matches!(state, State::Paused | State::Stopped))
     }
 
     fn add(&mut self, thread: ThreadId, state: State) -> HoldId {
@@ -127,14 +161,33 @@ mod tests {
         assert_eq!([ledger.release(hold), ledger.release(hold)], [Resume::Thread(thread), Resume::Nothing]);
     }
 
+    #[test]
+    fn leaving_waits_for_what_is_under_way_and_begins_nothing() {
+        let (mut ledger, thread) = (Ledger::default(), ThreadId(1));
+        let hold = ledger.claim(thread, vec![place(0)]).unwrap();
+        assert!(!ledger.is_settled());
+        assert_eq!(ledger.receive(&stop(SuspendPolicy::EventThread, thread, 0)), Resume::Nothing);
+        assert!(ledger.is_settled() && ledger.begin_invocation(hold));
+        ledger.leave();
+        assert!(!ledger.is_settled());
+        assert_eq!(ledger.end_invocation(hold), Resume::Nothing);
+        assert!(ledger.is_settled() && !ledger.begin_invocation(hold));
+        assert_eq!(ledger.claim(ThreadId(2), vec![place(0)]), None);
+    }
+
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
 
         #[test]
         fn every_suspension_is_resumed_exactly_once(
-            steps in prop::collection::vec((0..6, 0..THREADS as u64, 0..2i64, any::<prop::sample::Index>()), 0..60)
+            steps in prop::collection::vec((0..8, 0..THREADS as u64, 0..2i64, any::<prop::sample::Index>()), 0..60)
         ) {
             let (mut ledger, mut counts, mut holds) = (Ledger::default(), [0; THREADS], Vec::new());
+            let mut invoking = Vec::new();
             for (kind, thread, index, chosen) in steps {
                 let thread = ThreadId(thread);
                 let (suspended, resumed) = match kind {
@@ -149,6 +202,14 @@ mod tests {
                     2 => (Resume::Thread(thread), ledger.receive(&stop(SuspendPolicy::EventThread, thread, index))),
                     3 => (Resume::All, ledger.receive(&stop(SuspendPolicy::All, thread, index))),
                     4 if !holds.is_empty() => (Resume::Nothing, ledger.release(chosen.get(&holds).0)),
+                    5 if !holds.is_empty() && ledger.begin_invocation(chosen.get(&holds).0) => {
+                        invoking.push(*chosen.get(&holds));
+                        (Resume::Nothing, Resume::Thread(chosen.get(&holds).1))
+                    }
+                    6 if !invoking.is_empty() => {
+                        let (hold, thread) = invoking.swap_remove(chosen.index(invoking.len()));
+                        (Resume::Thread(thread), ledger.end_invocation(hold))
+                    }
                     _ => (Resume::Nothing, ledger.receive(&stop(SuspendPolicy::None, thread, index))),
                 };
                 count(&mut counts, suspended, 1);
@@ -159,6 +220,10 @@ mod tests {
             }
             for (hold, _) in holds {
                 count(&mut counts, ledger.release(hold), -1);
+            }
+            for (hold, thread) in invoking {
+                count(&mut counts, Resume::Thread(thread), 1);
+                count(&mut counts, ledger.end_invocation(hold), -1);
             }
             prop_assert_eq!(counts, [0; THREADS]);
         }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use hotproof_jdwp::commands::{Command, Frame, Invoked, thread, vm};
-use hotproof_jdwp::{Client, ErrorCode, EventSet, JdwpError, Location, Pending, ThreadId};
+use hotproof_jdwp::{Client, ErrorCode, EventSet, JdwpError, Location, ThreadId};
 use tokio::sync::{mpsc, watch};
 
 use crate::error::{DebuggerError, Result, unless, unless_gone};
@@ -14,6 +14,7 @@ use ledger::{HoldId, Ledger, Resume};
 
 /// A thread suspends itself when its invocation ends, so someone has to be there however long that takes.
 const INVOCATION_TIMEOUT: Duration = Duration::from_secs(24 * 60 * 60);
+const LEAVING_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub struct Suspensions {
     client: Arc<Client>,
@@ -39,6 +40,15 @@ impl Suspensions {
         // Commands are answered in order, so this answer means that the resume has been carried out.
         self.client.send(vm::AllThreads {}).await?;
         Ok(())
+    }
+
+    /// Ends the session. The JVM then resumes its threads, but with two faults: a thread whose event is being reported
+    /// at that moment is suspended afterwards, for good, and one that is in an invocation can never run another.
+    pub async fn leave(&self) {
+        self.update(Ledger::leave);
+        let _ = tokio::time::timeout(LEAVING_TIMEOUT, self.wait_until(Ledger::is_settled)).await;
+        let _ = self.client.send_within(vm::Dispose {}, LEAVING_TIMEOUT).await;
+        self.client.close();
     }
 
     /// Suspends a thread wherever it is. Commands sent from now on find it suspended, unless it has ended.
@@ -118,26 +128,21 @@ impl Stop {
         self.0.thread
     }
 
-    pub fn client(&self) -> &Client {
-        &self.0.suspensions.client
-    }
-}
-
-/// Runs an invocation command on the stop that `owner` holds. A resume during an invocation would be lost, and the
-/// thread would then stay suspended after it. So `owner` is kept until the JVM has answered, whatever the caller does.
-pub async fn invoke<O, C>(owner: &Arc<O>, command: C) -> Result<Invoked>
-where
-    O: AsRef<Stop> + Send + Sync + 'static,
-    C: Command<Reply = Invoked>,
-{
-    let owner = owner.clone();
-    let reply: Pending<Invoked> = O::as_ref(&owner).client().send_within(command, INVOCATION_TIMEOUT);
-    let invocation = tokio::spawn(async move {
-        let outcome = reply.await;
-        if matches!(outcome, Err(JdwpError::Timeout { .. })) {
-            O::as_ref(&owner).client().close();
+    /// Runs an invocation command on this thread. Its end is awaited even when the caller gives up.
+    pub async fn invoke(&self, command: impl Command<Reply = Invoked>) -> Result<Invoked> {
+        let (suspensions, id) = (self.0.suspensions.clone(), self.0.id);
+        if !suspensions.update(|ledger| ledger.begin_invocation(id)) {
+            return Err(DebuggerError::detached());
         }
-        outcome
-    });
-    Ok(invocation.await.map_err(|error| DebuggerError::Closed { reason: error.to_string() })??)
+        let reply = suspensions.client.send_within(command, INVOCATION_TIMEOUT);
+        let invocation = tokio::spawn(async move {
+            let outcome = reply.await;
+            if matches!(outcome, Err(JdwpError::Timeout { .. })) {
+                suspensions.client.close();
+            }
+            suspensions.settle(|ledger| ledger.end_invocation(id));
+            outcome
+        });
+        Ok(invocation.await.map_err(|_| DebuggerError::detached())??)
+    }
 }

@@ -120,9 +120,7 @@ async fn only_a_thread_that_stays_in_old_code_is_named() {
     for release in RELEASES {
         let (mut target, debugger) = Target::attached(release).await;
         target.order("pass").await;
-        let mut answers = [target.ask("linger").await, target.answer().await];
-        answers.sort();
-        assert_eq!(answers, ["lingering", "true"]);
+        target.order_and_hear("linger", "lingering").await;
         let names = [SWAPPED.to_owned()];
         assert_eq!(debugger.old_frames(&names).await.unwrap(), []);
 

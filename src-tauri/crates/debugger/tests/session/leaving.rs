@@ -10,8 +10,8 @@ use crate::jvm::RELEASES;
 use crate::target::{Target, call};
 
 /// Starts a call that blocks in the target, and gives up on it.
-async fn abandon_blocked_call(target: &mut Target, debugger: &Debugger) {
-    let block = call("app.Calls.block", json!([]));
+async fn abandon_blocked_call(target: &mut Target, debugger: &Debugger, method: &str) {
+    let block = call(method, json!([]));
     tokio::select! {
         outcome = debugger.invoke(&block) => panic!("{outcome:?}"),
         answer = target.answer() => assert_eq!(answer, "blocked"),
@@ -41,32 +41,53 @@ fn stopping_points() -> impl Iterator<Item = usize> {
 }
 
 #[tokio::test]
-async fn an_abandoned_call_ends_in_peace_and_its_thread_goes_back() {
+async fn a_long_call_holds_no_other_thread_and_still_returns() {
     for release in RELEASES {
         let (mut target, debugger) = Target::attached(release).await;
-        abandon_blocked_call(&mut target, &debugger).await;
-        call_and_look(&debugger).await;
-        target.order("open").await;
-        target.assert_ticks().await;
-        assert_eq!(target.ask("count").await, "1");
-        target.order("loaderless Finalizer").await;
+        let meanwhile = async {
+            assert_eq!(target.answer().await, "blocked");
+            target.assert_ticks().await;
+            call_and_look(&debugger).await;
+            target.order_and_hear("open", "passed 1").await;
+        };
+        let slow = call("app.Calls.block", json!([]));
+        assert_eq!(tokio::join!(debugger.invoke(&slow), meanwhile).0.unwrap().result, Returned::Void);
+    }
+}
+
+/// The first blocks in its own thread, the second in the borrowed one.
+const BLOCKING: [&str; 2] = ["app.Calls.block", "app.Calls.slowToPrint"];
+
+#[tokio::test]
+async fn an_abandoned_call_ends_in_peace_and_its_thread_goes_back() {
+    for release in RELEASES {
+        for method in BLOCKING {
+            let (mut target, debugger) = Target::attached(release).await;
+            abandon_blocked_call(&mut target, &debugger, method).await;
+            call_and_look(&debugger).await;
+            target.order_and_hear("open", "passed 1").await;
+            target.assert_ticks().await;
+        }
     }
 }
 
 #[tokio::test]
 async fn a_call_outlives_its_session_and_the_next_session_does_not_disturb_it() {
-    for release in RELEASES {
+    let outlive = async |release, method| {
         let (mut target, debugger) = Target::attached(release).await;
-        abandon_blocked_call(&mut target, &debugger).await;
+        abandon_blocked_call(&mut target, &debugger, method).await;
         debugger.detach().await;
         assert!(matches!(debugger.instance_id().await, Err(DebuggerError::Closed { .. })));
 
         let debugger = target.attach().await;
         call_and_look(&debugger).await;
-        target.order("open").await;
+        target.order_and_hear("open", "passed 1").await;
         target.assert_ticks().await;
-        assert_eq!(target.ask("count").await, "1");
         call_and_look(&debugger).await;
+        target.assert_ticks().await;
+    };
+    for method in BLOCKING {
+        futures_util::future::join_all(RELEASES.map(|release| outlive(release, method))).await;
     }
 }
 

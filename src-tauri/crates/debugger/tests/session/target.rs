@@ -7,8 +7,9 @@ use hotproof_debugger::{Argument, Call, Debugger};
 
 use crate::jvm::{self, PATIENCE, Program};
 
-pub static CLASSES: LazyLock<PathBuf> =
-    LazyLock::new(|| jvm::compile(&["app/Main.java", "app/Varied.java", "dev/hotproof/boot/Identity.java"]));
+pub static CLASSES: LazyLock<PathBuf> = LazyLock::new(|| {
+    jvm::compile(&["app/Main.java", "app/Varied.java", "app/Counter.java", "dev/hotproof/boot/Identity.java"])
+});
 
 pub struct Target(pub Program);
 
@@ -51,6 +52,13 @@ impl Target {
 
     pub async fn order(&mut self, command: &str) {
         assert_eq!(self.ask(command).await, "true", "{command}");
+    }
+
+    /// For a command that makes another thread answer too.
+    pub async fn order_and_hear(&mut self, command: &str, other_answer: &str) {
+        let mut answers = [self.ask(command).await, self.answer().await];
+        answers.sort_by_key(|answer| answer != "true");
+        assert_eq!(answers, ["true", other_answer]);
     }
 
     /// Passes only when every thread runs, and the clean-up threads are back at their own work.
