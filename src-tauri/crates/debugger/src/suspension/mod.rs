@@ -42,8 +42,9 @@ impl Suspensions {
         Ok(())
     }
 
-    /// Ends the session. The JVM then resumes its threads, but with two faults: a thread whose event is being reported
-    /// at that moment is suspended afterwards, for good, and one that is in an invocation can never run another.
+    /// Ends the session. The JVM then resumes its threads, but with two faults. A thread whose event is being reported
+    /// at that moment is suspended afterwards, for good. And an unfinished invocation keeps its thread from ever
+    /// running another (17), or the JVM from listening until it ends (25).
     pub async fn leave(&self) {
         self.update(Ledger::leave);
         let _ = tokio::time::timeout(LEAVING_TIMEOUT, self.wait_until(Ledger::is_settled)).await;

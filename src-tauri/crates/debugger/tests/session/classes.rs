@@ -90,6 +90,27 @@ async fn a_swap_reaches_every_copy_prepared_or_not() {
 }
 
 #[tokio::test]
+async fn a_class_that_the_swap_itself_loads_is_swapped_too_or_reported() {
+    for release in RELEASES {
+        for (counter, fits) in
+            [(edited("app.Counter", "counter ", "changed "), true), (edited("app.Counter", "next", "last"), false)]
+        {
+            let (mut target, debugger) = Target::attached(release).await;
+            target.order("load app.Swapped").await;
+            assert!(read(&debugger, &counter.0).await.is_none());
+            let outcome = debugger.redefine(&[edited(SWAPPED, "version-1", "version-2"), counter.clone()]).await;
+            assert!(
+                matches!((&outcome, fits), (Ok(()), true) | (Err(DebuggerError::PartlySwapped { .. }), false)),
+                "{outcome:?}"
+            );
+            let live = read(&debugger, &counter.0).await.unwrap();
+            assert_eq!(outline(&live.class_file) == outline(&counter.1), fits);
+            target.assert_ticks().await;
+        }
+    }
+}
+
+#[tokio::test]
 async fn a_refusal_swaps_nothing_and_gives_its_reason() {
     for release in RELEASES {
         let (mut target, debugger) = Target::attached(release).await;

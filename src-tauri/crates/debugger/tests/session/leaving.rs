@@ -73,22 +73,26 @@ async fn an_abandoned_call_ends_in_peace_and_its_thread_goes_back() {
 
 #[tokio::test]
 async fn a_call_outlives_its_session_and_the_next_session_does_not_disturb_it() {
-    let outlive = async |release, method| {
+    // Java 25 listens again only when an invocation on the borrowed thread has ended.
+    let outlive = async |(release, method, listens_meanwhile)| {
         let (mut target, debugger) = Target::attached(release).await;
         abandon_blocked_call(&mut target, &debugger, method).await;
         debugger.detach().await;
         assert!(matches!(debugger.instance_id().await, Err(DebuggerError::Closed { .. })));
 
-        let debugger = target.attach().await;
-        call_and_look(&debugger).await;
+        if listens_meanwhile {
+            let debugger = target.attach().await;
+            call_and_look(&debugger).await;
+            debugger.detach().await;
+        }
         target.order_and_hear("open", "passed 1").await;
         target.assert_ticks().await;
-        call_and_look(&debugger).await;
+        call_and_look(&target.attach().await).await;
         target.assert_ticks().await;
     };
-    for method in BLOCKING {
-        futures_util::future::join_all(RELEASES.map(|release| outlive(release, method))).await;
-    }
+    let [own, borrowed] = BLOCKING;
+    let cases = [(17, own, true), (25, own, true), (17, borrowed, true), (25, borrowed, false)];
+    futures_util::future::join_all(cases.map(outlive)).await;
 }
 
 #[tokio::test]

@@ -11,13 +11,17 @@ pub static CLASSES: LazyLock<PathBuf> = LazyLock::new(|| {
     jvm::compile(&["app/Main.java", "app/Varied.java", "app/Counter.java", "dev/hotproof/boot/Identity.java"])
 });
 
-pub struct Target(pub Program);
+pub struct Target {
+    pub program: Program,
+    /// Lines that came while one of the other kind was awaited.
+    unread: Vec<String>,
+}
 
 impl Target {
     /// `arguments` end with what to run.
     pub fn launch(release: u16, arguments: &[&str]) -> Target {
         let exports = "--add-exports=java.base/jdk.internal.ref=ALL-UNNAMED";
-        Target(Program::java(release, &CLASSES, &[&[exports], arguments].concat()))
+        Target { program: Program::java(release, &CLASSES, &[&[exports], arguments].concat()), unread: Vec::new() }
     }
 
     pub fn listening(release: u16, settings: &str) -> Target {
@@ -46,7 +50,7 @@ impl Target {
     }
 
     pub async fn ask(&mut self, command: &str) -> String {
-        self.0.tell(command).await;
+        self.program.tell(command).await;
         self.answer().await
     }
 
@@ -68,9 +72,10 @@ impl Target {
 
     async fn line_after(&mut self, start: &str) -> String {
         loop {
-            if let Some(rest) = self.0.line().await.strip_prefix(start) {
-                return rest.to_owned();
+            if let Some(found) = self.unread.iter().position(|line| line.starts_with(start)) {
+                return self.unread.remove(found).split_off(start.len());
             }
+            self.unread.push(self.program.line().await);
         }
     }
 }
