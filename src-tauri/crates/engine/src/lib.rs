@@ -1,1 +1,91 @@
+//! The engine: one project's connections to JVMs, and all that is done through them.
+//! It returns typed data, and knows neither MCP nor Tauri.
 
+mod agent;
+mod call;
+mod capture;
+mod commands;
+mod connection;
+mod history;
+mod launch;
+mod prove;
+mod swap;
+mod work;
+
+use std::{ops::Deref, path::PathBuf, sync::Arc};
+
+use hotproof_api::{ErrorCode, Event, ToolError};
+use hotproof_project::Project;
+use tokio::sync::broadcast;
+
+pub use agent::agent_option;
+
+/// Events that a client may fall behind by before it needs a new snapshot.
+const EVENT_BACKLOG: usize = 1024;
+
+#[derive(Clone)]
+pub struct Engine(Arc<Session>);
+
+/// What every command shares.
+pub struct Session {
+    root: PathBuf,
+    home: PathBuf,
+    events: broadcast::Sender<Event>,
+    connections: connection::Registry,
+    history: history::History,
+    programs: launch::Programs,
+}
+
+impl Engine {
+    /// `root` is the project's folder; `home` is where Hotproof keeps its own files.
+    pub fn new(root: PathBuf, home: PathBuf) -> Engine {
+        let events = broadcast::Sender::new(EVENT_BACKLOG);
+        let (connections, programs) = Default::default();
+        let history = history::History::new(events.clone());
+        Engine(Arc::new(Session { root, home, events, connections, history, programs }))
+    }
+
+    pub fn subscribe(&self) -> broadcast::Receiver<Event> {
+        self.events.subscribe()
+    }
+
+    pub fn has_running_programs(&self) -> bool {
+        self.programs.any_running()
+    }
+
+    /// Detaches from every JVM and stops those that it started. Swapped code stays in the others.
+    pub async fn shutdown(&self) {
+        for connection in self.connections.all() {
+            connection.close().await;
+        }
+        self.programs.stop_all().await;
+    }
+
+    /// The project as it is on disk now.
+    async fn project(&self) -> Result<Project, ToolError> {
+        let root = self.root.clone();
+        let opened = work::blocking(move || Project::open(&root)).await?;
+        opened.map_err(|error| ToolError::new(ErrorCode::NoProject, error.to_string()))
+    }
+
+    /// A path as people and agents are shown it: relative to the project, with forward slashes.
+    fn shown(&self, path: &std::path::Path) -> String {
+        path.strip_prefix(&self.root).unwrap_or(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+    }
+
+    /// A folder for temporary files that goes when it is dropped.
+    fn scratch(&self) -> Result<tempfile::TempDir, ToolError> {
+        let parent = self.home.join("scratch");
+        std::fs::create_dir_all(&parent)
+            .and_then(|()| tempfile::tempdir_in(&parent))
+            .map_err(|error| work::file_error(&parent, error))
+    }
+}
+
+impl Deref for Engine {
+    type Target = Session;
+
+    fn deref(&self) -> &Session {
+        &self.0
+    }
+}

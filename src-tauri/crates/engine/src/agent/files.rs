@@ -1,0 +1,62 @@
+//! The agent's jar, and the file in which a running agent says where it listens.
+
+use std::{
+    fs,
+    io::Write,
+    path::{Path, PathBuf},
+};
+
+use hotproof_api::ToolError;
+use serde::Deserialize;
+
+use crate::work::{file_error, sha256};
+
+const JAR: &[u8] = include_bytes!(env!("HOTPROOF_AGENT_JAR"));
+
+/// Writes the jar under `home`. Its name holds its hash, since JVMs keep it open across upgrades of Hotproof.
+pub fn install(home: &Path) -> Result<PathBuf, ToolError> {
+    let folder = home.join("lib");
+    let jar = folder.join(format!("hotproof-agent-{}.jar", &sha256(JAR)[..12]));
+    if fs::read(&jar).is_ok_and(|bytes| bytes == JAR) {
+        return Ok(jar);
+    }
+    let write = || -> std::io::Result<()> {
+        fs::create_dir_all(&folder)?;
+        let mut file = tempfile::NamedTempFile::new_in(&folder)?;
+        file.write_all(JAR)?;
+        file.persist(&jar)?;
+        Ok(())
+    };
+    write().map_err(|error| file_error(&jar, error))?;
+    Ok(jar)
+}
+
+pub fn endpoint_folder(home: &Path) -> PathBuf {
+    home.join("agents")
+}
+
+/// The JVM option that loads the agent at launch.
+pub fn agent_option(home: &Path) -> Result<String, ToolError> {
+    Ok(format!("-javaagent:{}={}", install(home)?.display(), endpoint_folder(home).display()))
+}
+
+#[derive(Deserialize)]
+pub struct Endpoint {
+    pub port: u16,
+    pub secret: String,
+}
+
+impl Endpoint {
+    pub fn of(pid: u32, home: &Path) -> Option<Endpoint> {
+        serde_json::from_slice(&fs::read(Self::file(pid, home)).ok()?).ok()
+    }
+
+    /// Removes what a killed JVM left behind, so that the next one with its pid is not mistaken for it.
+    pub fn forget(pid: u32, home: &Path) {
+        let _ = fs::remove_file(Self::file(pid, home));
+    }
+
+    fn file(pid: u32, home: &Path) -> PathBuf {
+        endpoint_folder(home).join(format!("{pid}.json"))
+    }
+}

@@ -1,0 +1,140 @@
+//! Calling a method in the target.
+
+mod arguments;
+mod without_agent;
+
+use std::{sync::Arc, time::Duration};
+
+use hotproof_api::{
+    ConnectionId, ErrorCode, InvocationId, ToolError,
+    call::{CallState, FetchStatus, Invocation, InvokeInput},
+};
+
+use crate::{
+    Engine,
+    agent::{
+        AgentError,
+        messages::{Argument, Counts, Invoke, Invoked, Records, Thrown},
+    },
+    connection::{Channel, Connection, agent_error},
+    swap, work,
+};
+
+/// How long a call that has passed its timeout is still followed, so that what it reaches is counted.
+const LONGEST_CALL: Duration = Duration::from_secs(24 * 60 * 60);
+
+/// A call whose input has been checked.
+pub struct Call {
+    id: InvocationId,
+    input: InvokeInput,
+    arguments: Vec<Argument>,
+}
+
+/// A call that started.
+pub struct Called {
+    pub invocation: Invocation,
+    pub counts: Counts,
+    pub records: Records,
+}
+
+impl Call {
+    pub fn check(mut input: InvokeInput) -> Result<Call, ToolError> {
+        let arguments = arguments::read(&input.args_json.take().unwrap_or_default())?;
+        Ok(Call { id: InvocationId(work::new_id("call")), input, arguments })
+    }
+
+    pub fn connection_id(&self) -> Option<&ConnectionId> {
+        self.input.connection_id.as_ref()
+    }
+
+    /// An error means that the method did not start, or that the JVM went away under it.
+    pub async fn make(self, engine: &Engine, connection: &Arc<Connection>) -> Result<Called, ToolError> {
+        let timeout = work::wait(self.input.timeout_millis);
+        let running = self.running(connection, timeout);
+        let (engine, connection) = (engine.clone(), connection.clone());
+        let ended = work::to_the_end(async move {
+            let invoked = self.send(&connection).await?;
+            swap::count_call(&engine, &connection, &self.id, &invoked.counts).await;
+            Ok(self.ended(&connection, invoked))
+        });
+        let still_running = || Called { invocation: running, counts: Counts::new(), records: Records::default() };
+        tokio::time::timeout(timeout, ended).await.unwrap_or_else(|_| Ok(still_running()))
+    }
+
+    async fn send(&self, connection: &Connection) -> Result<Invoked, ToolError> {
+        let agent = match &connection.channel {
+            Channel::Agent(channel) => &channel.agent,
+            Channel::DebuggerOnly { debugger, .. } => return without_agent::invoke(&debugger.session, self).await,
+        };
+        let request = Invoke {
+            invocation_id: &self.id,
+            class_name: &self.input.class_name,
+            method_name: &self.input.method_name,
+            parameter_types: &self.input.parameter_types,
+            arguments: &self.arguments,
+            bean_name: &self.input.bean_name,
+            class_loader_identity: &self.input.class_loader_identity,
+            result_view: self.input.result_view.unwrap_or_default(),
+        };
+        agent.request("invoke", request, LONGEST_CALL).await.map_err(|error| match error {
+            AgentError::Closed => ToolError::new(
+                ErrorCode::ConnectionInactive,
+                "The JVM ended, or closed the connection, before the call returned. The method may have run.",
+            ),
+            other => agent_error(other, ErrorCode::InvocationFailed),
+        })
+    }
+
+    fn running(&self, connection: &Connection, waited: Duration) -> Invocation {
+        let error =
+            ToolError::new(ErrorCode::Timeout, format!("The call has not ended after {waited:?}, and runs on."))
+                .hint("Calling again runs the method a second time. Its logs and SQL can be read by its invocationId.");
+        Invocation {
+            invocation_id: self.id.clone(),
+            connection_id: connection.id.clone(),
+            state: CallState::Running,
+            application_name: connection.application_name(),
+            class_name: self.input.class_name.clone(),
+            method_name: self.input.method_name.clone(),
+            parameter_types: self.input.parameter_types.clone().unwrap_or_default(),
+            receiver: None,
+            result_class_type: None,
+            result: None,
+            result_json: None,
+            result_fetch_status: FetchStatus::Skipped,
+            result_fetch_error: None,
+            throwable: None,
+            arguments_after: Vec::new(),
+            duration_millis: waited.as_secs_f64() * 1000.0,
+            offset_path: None,
+            trace_offset_path: None,
+            error: Some(error),
+        }
+    }
+
+    fn ended(&self, connection: &Connection, invoked: Invoked) -> Called {
+        let threw = |thrown: &Thrown| {
+            let message = thrown.message.as_ref().map(|message| format!(": {message}")).unwrap_or_default();
+            let message = format!("{} threw {}{message}", self.input.method_name, thrown.class_name);
+            ToolError::new(ErrorCode::InvocationFailed, message).detail("exception", &thrown.class_name)
+        };
+        let invocation = Invocation {
+            state: if invoked.thrown.is_some() { CallState::Threw } else { CallState::Returned },
+            class_name: invoked.class_name,
+            parameter_types: invoked.parameter_types,
+            receiver: Some(invoked.receiver),
+            result_class_type: invoked.result_class_type,
+            result: invoked.result,
+            result_json: invoked.result_json,
+            result_fetch_status: invoked.result_fetch_status,
+            result_fetch_error: invoked.result_fetch_error,
+            arguments_after: invoked.arguments_after,
+            duration_millis: invoked.duration_millis,
+            error: invoked.thrown.as_ref().map(threw),
+            throwable: invoked.thrown.map(|thrown| thrown.stack_trace),
+            ..self.running(connection, Duration::ZERO)
+        };
+        let Invoked { logs, sql, dropped_logs, dropped_sql, counts, .. } = invoked;
+        Called { invocation, counts, records: Records { logs, sql, dropped_logs, dropped_sql } }
+    }
+}

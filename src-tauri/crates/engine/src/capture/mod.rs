@@ -1,0 +1,131 @@
+//! The log records and SQL statements that a JVM has sent, and queries on them.
+
+mod ring;
+
+use std::sync::Arc;
+
+use hotproof_api::{
+    ConnectionId, ErrorCode, Event, ToolError,
+    capture::{Coverage, LogFilter, LogRecord, Page, RecordFilter, SqlRecord},
+    event::Records,
+};
+use parking_lot::Mutex;
+use tokio::sync::broadcast;
+
+use crate::{Engine, agent::messages, connection::Connection};
+pub use ring::{MAX_PER_REPLY, newest};
+use ring::{Record, Ring};
+
+const LEVELS: [&str; 5] = ["TRACE", "DEBUG", "INFO", "WARN", "ERROR"];
+const DEFAULT_LOGS: i32 = 100;
+const DEFAULT_STATEMENTS: i32 = 50;
+
+pub struct Capture {
+    connection_id: ConnectionId,
+    events: broadcast::Sender<Event>,
+    stored: Mutex<Stored>,
+}
+
+#[derive(Default)]
+struct Stored {
+    application_name: Option<String>,
+    logs: Ring<LogRecord>,
+    sql: Ring<SqlRecord>,
+}
+
+impl Capture {
+    pub fn new(connection_id: ConnectionId, events: broadcast::Sender<Event>) -> Self {
+        Self { connection_id, events, stored: Mutex::default() }
+    }
+
+    pub fn name_application(&self, name: String) {
+        self.stored.lock().application_name = Some(name);
+    }
+
+    pub fn add(&self, mut records: messages::Records) {
+        let mut stored = self.stored.lock();
+        records.sql.iter_mut().for_each(|statement| statement.application_name = stored.application_name.clone());
+        let first_log = stored.logs.extend(&records.logs, records.dropped_logs);
+        let first_sql = stored.sql.extend(&records.sql, records.dropped_sql);
+        let connection_id = self.connection_id.clone();
+        let _ = self.events.send(Event::Records(Records {
+            connection_id,
+            first_log,
+            logs: records.logs,
+            first_sql,
+            sql: records.sql,
+        }));
+    }
+
+    pub fn recent(&self) -> Records {
+        let stored = self.stored.lock();
+        let ((first_log, logs), (first_sql, sql)) = (stored.logs.recent(), stored.sql.recent());
+        Records { connection_id: self.connection_id.clone(), first_log, logs, first_sql, sql }
+    }
+}
+
+pub async fn logs(engine: &Engine, filter: LogFilter) -> Result<Page<LogRecord>, ToolError> {
+    let level = filter.level.as_deref().map(level).transpose()?;
+    let connection = source(engine, &filter.records).await?;
+    let coverage = coverage(&connection, ErrorCode::LogsUnavailable, connection.log_problem(), |it| it.log_sources)?;
+    let stored = connection.capture.stored.lock();
+    let wanted = |record: &LogRecord| level.is_none_or(|level| record.level == level);
+    Ok(page(&stored.logs, &filter.records, DEFAULT_LOGS, coverage, wanted))
+}
+
+pub async fn sql(engine: &Engine, filter: RecordFilter) -> Result<Page<SqlRecord>, ToolError> {
+    let connection = source(engine, &filter).await?;
+    let coverage =
+        coverage(&connection, ErrorCode::SqlHistoryUnavailable, connection.sql_problem(), |it| it.sql_sources)?;
+    let mut page = page(&connection.capture.stored.lock().sql, &filter, DEFAULT_STATEMENTS, coverage, |_| true);
+    name_application(&mut page.records, &connection);
+    Ok(page)
+}
+
+/// The name may have become known after the statements were sent.
+pub fn name_application(statements: &mut [SqlRecord], connection: &Connection) {
+    let name = connection.application_name();
+    statements.iter_mut().for_each(|statement| statement.application_name = Some(name.clone()));
+}
+
+fn level(text: &str) -> Result<&'static str, ToolError> {
+    let known = LEVELS.into_iter().find(|level| level.eq_ignore_ascii_case(text));
+    known.ok_or_else(|| ToolError::invalid(format!("level must be one of {}.", LEVELS.join(", "))))
+}
+
+/// A closed connection still serves its records when it is named.
+async fn source(engine: &Engine, filter: &RecordFilter) -> Result<Arc<Connection>, ToolError> {
+    let connection = match &filter.connection_id {
+        Some(id) => engine.connections.by_id(id)?,
+        None => engine.connections.choose(None)?,
+    };
+    connection.refresh(engine).await;
+    Ok(connection)
+}
+
+fn coverage(
+    connection: &Connection,
+    code: ErrorCode,
+    problem: Option<String>,
+    sources: fn(messages::AgentStatus) -> Vec<String>,
+) -> Result<Coverage, ToolError> {
+    match (connection.status(), problem) {
+        (Ok(status), None) => Ok(Coverage { since: status.capturing_since, sources: sources(status) }),
+        (_, problem) => {
+            Err(ToolError::new(code, format!("Nothing is being captured. {}", problem.unwrap_or_default())))
+        }
+    }
+}
+
+fn page<T: Record>(
+    ring: &Ring<T>,
+    filter: &RecordFilter,
+    default_limit: i32,
+    coverage: Coverage,
+    wanted: impl Fn(&T) -> bool,
+) -> Page<T> {
+    let matching: Vec<&T> = ring.iter().filter(|record| record.matches(filter) && wanted(record)).collect();
+    let limit = (filter.limit.unwrap_or(default_limit).max(1) as usize).min(MAX_PER_REPLY);
+    let (records, omitted) = newest(matching.into_iter(), limit);
+    Page { records, coverage, dropped: ring.dropped(), omitted }
+}

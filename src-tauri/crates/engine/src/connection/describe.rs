@@ -1,0 +1,113 @@
+//! A connection as clients see it.
+
+use std::collections::BTreeMap;
+
+use hotproof_api::{
+    Choice,
+    connection::{self as api, Capabilities, Capability, ConnectionState, Source},
+};
+
+use super::{Channel, Connection};
+use crate::agent::messages::{AgentStatus, Spring};
+
+/// `Shop` for `a.b.Shop`, and `shop.jar` for a path to that jar.
+pub fn short_name(main_class: &str) -> &str {
+    let file = main_class.rsplit(['/', '\\']).next().unwrap_or_default();
+    let is_file = [".jar", ".war", ".java"].iter().any(|ending| file.ends_with(ending));
+    Some(if is_file { file } else { file.rsplit('.').next().unwrap_or_default() })
+        .filter(|name| !name.is_empty())
+        .unwrap_or("java")
+}
+
+impl Connection {
+    pub fn application_name(&self) -> String {
+        self.name_with(self.status().ok().as_ref())
+    }
+
+    pub(super) fn name_with(&self, status: Option<&AgentStatus>) -> String {
+        let known = self.jvm.given_name.clone().or_else(|| status?.application_name.clone());
+        known.unwrap_or_else(|| short_name(&self.jvm.main_class).to_owned())
+    }
+
+    /// Unlike the application's name, this never changes.
+    pub fn session_name(&self) -> String {
+        let name = short_name(&self.jvm.main_class);
+        match self.jvm.pid {
+            Some(pid) => format!("{name}:{pid}"),
+            None => format!("{name}@{}:{}", self.jvm.host, self.port().unwrap_or_default()),
+        }
+    }
+
+    fn port(&self) -> Option<u16> {
+        match &self.channel {
+            Channel::Agent(channel) => Some(channel.port),
+            Channel::DebuggerOnly { debugger, .. } => debugger.port,
+        }
+    }
+
+    pub fn choice(&self) -> Choice {
+        Choice {
+            id: self.id.to_string(),
+            name: self.session_name(),
+            kind: "connection".into(),
+            state: Some(if self.is_active() { "CONNECTED" } else { "DISCONNECTED" }.into()),
+            hint: Some(self.application_name()),
+        }
+    }
+
+    pub fn describe(&self) -> api::Connection {
+        let status = self.status().ok();
+        let active = self.is_active();
+        api::Connection {
+            connection_id: self.id.clone(),
+            session_name: self.session_name(),
+            application_name: self.application_name(),
+            pid: self.jvm.pid.map(|pid| pid.to_string()),
+            source: if self.jvm.pid.is_some() { Source::Local } else { Source::Remote },
+            host: self.jvm.host.clone(),
+            port: self.port(),
+            http_port: None,
+            http_probe: None,
+            remark: self.status().err().map(str::to_owned),
+            state: if active { ConnectionState::Connected } else { ConnectionState::Disconnected },
+            active,
+            default_class_loader: status.as_ref().map(|status| status.loader.clone()),
+            headers: BTreeMap::new(),
+            print_sql_type: None,
+            spring_ready: (self.spring() != Spring::Absent).then(|| self.spring() == Spring::Ready),
+            web_port: status.and_then(|status| status.web_port),
+            java_version: self.jvm.java_version,
+            launched: self.jvm.configuration.is_some(),
+            capabilities: self.capabilities(),
+        }
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        let mut reasons = BTreeMap::new();
+        let mut unless = |name: &str, problem: Option<String>| {
+            let problem = if self.is_active() { problem } else { Some("The connection has closed.".into()) };
+            let Some(problem) = problem else { return Capability::Available };
+            reasons.insert(name.to_owned(), problem);
+            Capability::Unavailable
+        };
+        let no_agent = || self.status().err().map(str::to_owned);
+        Capabilities {
+            invoke_java_method: unless("invokeJavaMethod", None),
+            class_loader_query: unless("classLoaderQuery", no_agent()),
+            result_fetch: unless("resultFetch", no_agent()),
+            logs: unless("logs", self.log_problem()),
+            sql: unless("sql", self.sql_problem()),
+            proof: unless("proof", no_agent()),
+            debugger: unless("debugger", self.debugger().err()),
+            reasons,
+        }
+    }
+
+    pub fn log_problem(&self) -> Option<String> {
+        self.status().map_or_else(|why| Some(why.to_owned()), |status| status.log_problem)
+    }
+
+    pub fn sql_problem(&self) -> Option<String> {
+        self.status().map_or_else(|why| Some(why.to_owned()), |status| status.sql_problem)
+    }
+}

@@ -1,0 +1,237 @@
+//! `run_and_invoke`: connect, reload, call, and judge what the call ran.
+
+use std::{sync::Arc, time::Duration};
+
+use hotproof_api::{
+    Caller, EpochMillis, ErrorCode, ToolError,
+    call::{CallState, Run, RunInput},
+    swap::{StepStatus, Verdict},
+};
+
+use crate::{
+    Engine,
+    agent::messages::Spring,
+    call::{Call, Called},
+    capture,
+    connection::{
+        Connection,
+        attach::{self, Local},
+    },
+    launch,
+    swap::{self, Edit, Reload},
+    work::{self, Stopwatch},
+};
+
+pub async fn run(engine: &Engine, input: RunInput, caller: &Caller) -> Result<Run, ToolError> {
+    swap::check_compiling(input.compile_before_reload)?;
+    let call = Call::check(input.call.clone())?;
+    let (started_at, mut clock) = (EpochMillis::now(), Stopwatch::start());
+    let wait = work::wait(input.wait_millis).min(work::LONGEST_WAIT);
+    let connection = target(engine, &input, wait, caller).await?;
+    if connection.spring() == Spring::Starting {
+        caller.progress("Waiting for Spring to be ready");
+    }
+    if !connection.wait_for_spring(engine, wait, |spring| spring == Spring::Starting).await {
+        let error = ToolError::new(ErrorCode::SpringNotReady, format!("Spring is still starting after {wait:?}."));
+        return Err(error.retryable().next_action("WAIT_FOR_SPRING"));
+    }
+    let mut steps = vec![clock.step("connect", StepStatus::Success, connection.session_name())];
+
+    let Reload { operation, judged } = swap::start(engine, &connection, caller).1.await?;
+    steps.extend(operation.steps.iter().cloned());
+    let mut run = Run {
+        success: false,
+        verdict: Some(Verdict::NotSwapped),
+        reason: format!("Nothing was called. {}", operation.message),
+        judged_operation_id: None,
+        changed_methods: Vec::new(),
+        caveats: Vec::new(),
+        outstanding: Vec::new(),
+        invoke_result: None,
+        logs: Vec::new(),
+        sql: Vec::new(),
+        dropped_logs: 0,
+        dropped_sql: 0,
+        capture_notes: Vec::new(),
+        connection_id: connection.id.clone(),
+        class_name: input.call.class_name.clone(),
+        method_name: input.call.method_name.clone(),
+        started_at,
+        steps,
+        error: operation.error.clone(),
+        hotswap: operation,
+    };
+    let mut clock = Stopwatch::start();
+    if run.error.is_some() {
+        run.steps.push(clock.step("call", StepStatus::Skipped, "Nothing was swapped."));
+    } else {
+        caller.progress(&format!("Calling {}", run.method_name));
+        let called = call.make(engine, &connection).await;
+        judge(&mut run, &connection, judged, &called);
+        match called {
+            Ok(called) => show_call(&mut run, called, &connection, &input),
+            Err(error) => run.error = Some(error),
+        }
+        run.success = run.error.is_none();
+        run.steps.push(match &run.error {
+            None => clock.step("call", StepStatus::Success, format!("{} returned.", run.method_name)),
+            Some(error) => clock.step("call", StepStatus::Failed, &error.message),
+        });
+        run.hotswap = engine.history.operation(&run.hotswap.operation_id).unwrap_or(run.hotswap);
+    }
+    run.outstanding = connection.ledger.lock().outstanding(run.judged_operation_id.as_ref());
+    engine.history.add_run(&run);
+    Ok(run)
+}
+
+fn judge(run: &mut Run, connection: &Connection, edit: Option<Edit>, called: &Result<Called, ToolError>) {
+    let counts = match called {
+        Ok(called) if called.invocation.state != CallState::Running => Ok(&called.counts),
+        Ok(_) => Err("The call has not ended, so there is no verdict. get_hotswap_operation counts it once it does."),
+        Err(_) => Err("The call gave no result, so there is no verdict."),
+    };
+    (run.verdict, run.reason) = (Some(Verdict::NoChanges), "Nothing has been swapped into this JVM.".into());
+    if let Some(mut edit) = edit {
+        // A class that this call loaded has only now been read back.
+        edit.doubt = connection.ledger.lock().doubt_about(edit.id()).or(edit.doubt);
+        let judgement = edit.judge(counts.unwrap_or(&Default::default()));
+        (run.verdict, run.reason) = (Some(judgement.verdict), judgement.reason);
+        (run.changed_methods, run.caveats) = (judgement.methods, judgement.caveats);
+        run.judged_operation_id = Some(edit.id().clone());
+        if *edit.id() != run.hotswap.operation_id {
+            run.reason.push_str(&format!(" No code has changed since {}, so that edit was judged.", edit.id()));
+        }
+    }
+    if let Err(reason) = counts {
+        (run.verdict, run.reason) = (None, reason.into());
+        for method in &mut run.changed_methods {
+            (method.ran, method.lines_not_reached) = (None, None);
+        }
+    }
+}
+
+fn show_call(run: &mut Run, called: Called, connection: &Connection, input: &RunInput) {
+    let records = called.records;
+    if input.verify_logs != Some(false) {
+        let (logs, omitted) = capture::newest(records.logs.iter(), capture::MAX_PER_REPLY);
+        (run.logs, run.dropped_logs) = (logs, omitted.saturating_add(records.dropped_logs));
+        run.capture_notes.extend(connection.log_problem().map(|why| format!("Logs are not captured. {why}")));
+    }
+    if input.verify_sql != Some(false) {
+        let (sql, omitted) = capture::newest(records.sql.iter(), capture::MAX_PER_REPLY);
+        (run.sql, run.dropped_sql) = (sql, omitted.saturating_add(records.dropped_sql));
+        capture::name_application(&mut run.sql, connection);
+        run.capture_notes.extend(connection.sql_problem().map(|why| format!("SQL is not captured. {why}")));
+    }
+    if run.dropped_logs > 0 || run.dropped_sql > 0 {
+        let how = "This reply leaves out some of the call's records. Query the logs or SQL by its invocationId and a keyword.";
+        run.capture_notes.push(how.into());
+    }
+    run.error = called.invocation.error.clone();
+    run.invoke_result = Some(called.invocation);
+}
+
+/// The one JVM that every parameter names. Swapping into one and calling another would prove nothing.
+async fn target(
+    engine: &Engine,
+    input: &RunInput,
+    wait: Duration,
+    caller: &Caller,
+) -> Result<Arc<Connection>, ToolError> {
+    let connections = &engine.connections;
+    let may_attach = input.allow_attach == Some(true);
+    let mut chosen = Chosen(None);
+    if let Some(id) = &input.call.connection_id {
+        chosen.agree(format!("connectionId {id}"), connections.choose(Some(id))?)?;
+    }
+    if let Some(name) = &input.session_name {
+        chosen.agree(format!("sessionName {name}"), connections.choose_session(Some(name))?)?;
+    }
+    if let Some(pid) = input.pid.as_deref().map(attach::parse_pid).transpose()? {
+        let named = format!("pid {pid}");
+        let connection = match connections.find(|connection| connection.jvm.pid == Some(pid)) {
+            Some(connection) => connection,
+            None => {
+                chosen.allow_another(&named, may_attach, "allowAttach")?;
+                attach::local(engine, Local { pid, ..Local::default() }, wait, caller).await?
+            }
+        };
+        chosen.agree(named, connection)?;
+    }
+    match (input.host.as_deref().unwrap_or("localhost"), input.port) {
+        (host, Some(port)) => {
+            let named = format!("{host}:{port}");
+            let owner = attach::local_owner(host, port).await?;
+            let known = attach::connected_at(engine, host, port)
+                .or_else(|| connections.find(|connection| owner.is_some() && connection.jvm.pid == owner));
+            let connection = match known {
+                Some(connection) => connection,
+                None => {
+                    chosen.allow_another(&named, may_attach, "allowAttach")?;
+                    attach::by_port(engine, host.into(), port, wait, caller).await?
+                }
+            };
+            chosen.agree(named, connection)?;
+        }
+        _ if input.host.is_some() => return Err(ToolError::invalid("host needs port, the JVM's debug port.")),
+        _ => {}
+    }
+    if let Some((_, connection)) = chosen.0 {
+        return Ok(connection);
+    }
+
+    let may_start = input.allow_start == Some(true);
+    if input.run_configuration_name.is_some() || (may_start && connections.active().is_empty()) {
+        let configuration = launch::named(engine, input.run_configuration_name.as_deref()).await?;
+        let mut running = connections.active();
+        running.retain(|connection| connection.jvm.main_class == configuration.main_class);
+        match &running[..] {
+            [only] => return Ok(only.clone()),
+            [] => {
+                chosen.allow_another(&configuration.name, may_start, "allowStart")?;
+                return Ok(launch::start(engine, configuration, wait, caller).await?.0);
+            }
+            _ => {}
+        }
+    }
+    if may_attach && connections.active().is_empty() {
+        return Err(
+            ToolError::invalid("pid, or host and port, is needed to attach.").next_action("LIST_ATTACHABLE_JVMS")
+        );
+    }
+    connections.choose(None)
+}
+
+/// The JVM named so far, and the parameter that named it.
+struct Chosen(Option<(String, Arc<Connection>)>);
+
+impl Chosen {
+    fn agree(&mut self, named: String, connection: Arc<Connection>) -> Result<(), ToolError> {
+        match &self.0 {
+            Some((_, first)) if first.id == connection.id => {}
+            Some((first_named, first)) => {
+                return Err(mismatch(first_named, &named).options([first.choice(), connection.choice()]));
+            }
+            None => self.0 = Some((named, connection)),
+        }
+        Ok(())
+    }
+
+    /// Checks that a JVM that is not connected may be.
+    fn allow_another(&self, named: &str, allowed: bool, parameter: &str) -> Result<(), ToolError> {
+        match &self.0 {
+            Some((first_named, first)) => Err(mismatch(first_named, named).options([first.choice()])),
+            None if allowed => Ok(()),
+            None => Err(ToolError::new(ErrorCode::NoConnection, format!("{named} is not connected."))
+                .hint(format!("Pass {parameter}: true to connect it."))),
+        }
+    }
+}
+
+fn mismatch(first: &str, second: &str) -> ToolError {
+    ToolError::new(
+        ErrorCode::TargetMismatch,
+        format!("{first} and {second} are different JVMs. Nothing was swapped or called."),
+    )
+    .hint("Name the JVM once, with connectionId.")
+}

@@ -1,0 +1,199 @@
+//! One edit that is in a JVM, and the verdict on a call.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use hotproof_api::{
+    OperationId,
+    swap::{Caveat, ChangedMethod, Operation, Outstanding, Verdict},
+};
+use hotproof_java::{
+    Method,
+    diff::{Change, MethodDiff, Probe},
+};
+use serde::{Deserialize, Serialize};
+
+use super::caveats::Standing;
+use crate::{
+    agent::messages::{CountedProbe, Counts},
+    work::plural,
+};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Edit {
+    pub(super) record: Operation,
+    pub(super) methods: Vec<TrackedMethod>,
+    pub(super) caveats: Vec<Standing>,
+    /// Classes that had not loaded, each with the fingerprint that it must have when it does.
+    pub(super) pending: BTreeMap<String, String>,
+    /// Why what ran cannot be counted.
+    pub doubt: Option<String>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct TrackedMethod {
+    pub class_name: String,
+    pub name: String,
+    pub descriptor: String,
+    pub file: String,
+    /// Of the code that the probes point into; None once later edits have left nothing of this one.
+    pub fingerprint: Option<String>,
+    pub entry_counter: u32,
+    /// Summed over all calls, like `reached`.
+    pub ran: u32,
+    pub pieces: Vec<Piece>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Piece {
+    /// With no probes once a later edit has replaced its code.
+    pub change: Change,
+    pub line: u32,
+    pub counter: u32,
+    pub reached: bool,
+}
+
+pub struct Judgement {
+    pub verdict: Verdict,
+    pub reason: String,
+    pub methods: Vec<ChangedMethod>,
+    pub caveats: Vec<Caveat>,
+}
+
+impl TrackedMethod {
+    pub fn is_live(&self) -> bool {
+        self.fingerprint.is_some()
+    }
+
+    /// Adds one call's counts, and says whether it entered this method.
+    pub fn count(&mut self, counts: &Counts) -> bool {
+        let hits = |counter: u32| counts.get(&counter).copied().unwrap_or(0);
+        self.ran = self.ran.saturating_add(hits(self.entry_counter).try_into().unwrap_or(u32::MAX));
+        self.pieces.iter_mut().for_each(|piece| piece.reached |= hits(piece.counter) > 0);
+        hits(self.entry_counter) > 0
+    }
+
+    /// Follows the method into its next version; `diff` is None when its code has only moved.
+    /// Where it has changed again, only the pieces that no call has reached are still worth counting.
+    pub fn follow(&mut self, next: &Method, diff: Option<&MethodDiff>) {
+        for piece in &mut self.pieces {
+            if let Some(diff) = diff {
+                let moved = |probe: &Probe| match probe {
+                    entry if *entry == Probe::ENTRY => Some(Probe::ENTRY),
+                    _ => Some(Probe { index: diff.moved(probe.index)?, when: probe.when.clone() }),
+                };
+                let probes: Vec<Probe> =
+                    piece.change.probes.iter().filter(|_| !piece.reached).filter_map(moved).collect();
+                let anchor = diff.moved(piece.change.anchor).or(probes.first().map(|probe| probe.index));
+                piece.change = Change { anchor: anchor.unwrap_or_default(), probes };
+            }
+            if !piece.change.probes.is_empty() {
+                piece.line = next.line_of(piece.change.anchor);
+            }
+        }
+        self.fingerprint = self.pieces.iter().any(|piece| !piece.change.probes.is_empty()).then(|| next.fingerprint());
+    }
+
+    pub fn probes(&self) -> impl Iterator<Item = CountedProbe> {
+        let of_pieces =
+            self.pieces.iter().flat_map(|piece| piece.change.probes.iter().map(|it| (piece.counter, it.clone())));
+        [(self.entry_counter, Probe::ENTRY)]
+            .into_iter()
+            .chain(of_pieces)
+            .map(|(counter, probe)| CountedProbe { counter, probe })
+    }
+
+    fn describe(&self, counted: bool) -> ChangedMethod {
+        let lines = |only_missed: bool| -> Vec<u32> {
+            let pieces = self.pieces.iter().filter(|piece| !(only_missed && piece.reached));
+            pieces.map(|piece| piece.line).collect::<BTreeSet<_>>().into_iter().collect()
+        };
+        ChangedMethod {
+            class_name: self.class_name.clone(),
+            method_name: self.name.clone(),
+            descriptor: self.descriptor.clone(),
+            file: self.file.clone(),
+            line: lines(false).first().copied().unwrap_or(0),
+            ran: counted.then_some(self.ran),
+            changed_lines: lines(false),
+            lines_not_reached: counted.then(|| lines(true)),
+        }
+    }
+}
+
+impl Edit {
+    pub fn id(&self) -> &OperationId {
+        &self.record.operation_id
+    }
+
+    /// Whether later edits have left anything of this one.
+    pub(super) fn is_live(&self) -> bool {
+        self.methods.iter().any(TrackedMethod::is_live) || self.caveats.iter().any(|standing| standing.in_force)
+    }
+
+    /// The verdict on one call, from its counts alone.
+    pub fn judge(&self, counts: &Counts) -> Judgement {
+        let mut methods: Vec<TrackedMethod> = self.methods.iter().filter(|method| method.is_live()).cloned().collect();
+        for method in &mut methods {
+            method.ran = 0;
+            method.pieces.iter_mut().for_each(|piece| piece.reached = false);
+            method.count(counts);
+        }
+        self.judgement(&methods, self.caveats_in_force())
+    }
+
+    /// Its record, with everything that calls have reached so far.
+    pub(super) fn report(&self) -> Operation {
+        let Judgement { verdict, methods, caveats, .. } =
+            self.judgement(&self.methods, self.caveats.iter().map(|standing| standing.caveat.clone()).collect());
+        let verdict = if self.record.success { verdict } else { Verdict::NotSwapped };
+        Operation { verdict: Some(verdict), changed_methods: methods, caveats, ..self.record.clone() }
+    }
+
+    pub(super) fn outstanding(&self) -> Option<Outstanding> {
+        let mut changed_methods = Vec::new();
+        for mut method in self.methods.iter().filter(|method| method.is_live()).cloned() {
+            method.pieces.retain(|piece| !piece.change.probes.is_empty());
+            if method.pieces.iter().any(|piece| !piece.reached) {
+                changed_methods.push(method.describe(self.doubt.is_none()));
+            }
+        }
+        let caveats = self.caveats_in_force();
+        (!changed_methods.is_empty() || !caveats.is_empty()).then(|| Outstanding {
+            operation_id: self.id().clone(),
+            changed_methods,
+            caveats,
+        })
+    }
+
+    pub(super) fn caveats_in_force(&self) -> Vec<Caveat> {
+        self.caveats.iter().filter(|standing| standing.in_force).map(|standing| standing.caveat.clone()).collect()
+    }
+
+    fn judgement(&self, methods: &[TrackedMethod], caveats: Vec<Caveat>) -> Judgement {
+        let pieces = || methods.iter().flat_map(|method| &method.pieces);
+        let described: Vec<ChangedMethod> =
+            methods.iter().map(|method| method.describe(self.doubt.is_none())).collect();
+        let missed = described.iter().map(|method| method.lines_not_reached.as_ref().map_or(0, Vec::len)).sum();
+        let (verdict, reason) = match &self.doubt {
+            Some(doubt) => (Verdict::Unverified, doubt.clone()),
+            None if methods.is_empty() => {
+                (Verdict::NotReached, "The edit changed no code that a call could run, and is not in effect.".into())
+            }
+            None if !pieces().any(|piece| piece.reached) => {
+                (Verdict::NotReached, "The new code is in the JVM, but this call ran none of it.".into())
+            }
+            None if pieces().any(|piece| !piece.reached) => {
+                let lines = plural(missed, "changed line has", "changed lines have");
+                (Verdict::PartlyProven, format!("Some of the new code ran in this call; {lines} code that did not."))
+            }
+            None if !caveats.is_empty() => (
+                Verdict::PartlyProven,
+                "All changed code ran in this call, but part of the edit is not in effect.".into(),
+            ),
+            None => {
+                (Verdict::Proven, "The new code was read back from the JVM, and all of it ran in this call.".into())
+            }
+        };
+        Judgement { verdict, reason, methods: described, caveats }
+    }
+}

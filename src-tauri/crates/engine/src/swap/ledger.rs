@@ -1,0 +1,139 @@
+//! The record of what has been swapped into one JVM. The agent keeps a copy, the journal, for the next backend.
+
+use std::collections::BTreeMap;
+
+use hotproof_api::{ConnectionId, InvocationId, OperationId, swap::Outstanding};
+use serde::{Deserialize, Serialize};
+
+use super::edit::{Edit, TrackedMethod};
+use crate::{agent::messages::Counts, history::History};
+
+const JOURNAL_VERSION: u32 = 1;
+const MAX_EDITS: usize = 100;
+const MAX_CALLS_PER_EDIT: usize = 100;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Ledger {
+    version: u32,
+    next_counter: u32,
+    /// The application's class loader, whose classes the edits are in.
+    loader: Option<String>,
+    /// Oldest first.
+    pub(super) edits: Vec<Edit>,
+    /// The hash of each resource as the JVM started with it.
+    pub(super) resources_in_effect: BTreeMap<String, String>,
+}
+
+impl Default for Ledger {
+    fn default() -> Self {
+        Self {
+            version: JOURNAL_VERSION,
+            next_counter: 1,
+            loader: None,
+            edits: Vec::new(),
+            resources_in_effect: BTreeMap::new(),
+        }
+    }
+}
+
+impl Ledger {
+    pub fn from_journal(journal: Option<&str>, connection: &ConnectionId) -> Ledger {
+        let Some(journal) = journal else { return Ledger::default() };
+        match serde_json::from_str::<Ledger>(journal) {
+            Ok(mut ledger) if ledger.version == JOURNAL_VERSION => {
+                ledger.edits.iter_mut().for_each(|edit| edit.record.connection_id = connection.clone());
+                ledger
+            }
+            // Counters that we know nothing of are in the JVM, and ours must not be mistaken for them.
+            _ => {
+                tracing::warn!("the JVM's journal is from another version of Hotproof; earlier swaps are not known");
+                Ledger { next_counter: fastrand::u32(1 << 24..1 << 30), ..Ledger::default() }
+            }
+        }
+    }
+
+    pub(super) fn journal(&self) -> String {
+        serde_json::to_string(self).expect("a ledger holds only strings, numbers and lists")
+    }
+
+    pub(super) fn new_counter(&mut self) -> u32 {
+        self.next_counter += 1;
+        self.next_counter - 1
+    }
+
+    /// The latest edit of which anything is left.
+    pub(super) fn judged(&self) -> Option<&Edit> {
+        self.edits.iter().rfind(|edit| edit.is_live())
+    }
+
+    pub(super) fn edit(&mut self, id: &OperationId) -> Option<&mut Edit> {
+        self.edits.iter_mut().rfind(|edit| edit.id() == id)
+    }
+
+    pub fn doubt_about(&mut self, id: &OperationId) -> Option<String> {
+        self.edit(id)?.doubt.clone()
+    }
+
+    /// Notes that what runs in a class can no longer be counted.
+    pub(super) fn doubt_class(&mut self, class_name: &str, reason: &str) {
+        let is_in_class = |method: &TrackedMethod| method.is_live() && method.class_name == class_name;
+        for edit in self.edits.iter_mut().filter(|edit| edit.methods.iter().any(is_in_class)) {
+            edit.doubt = Some(reason.to_owned());
+        }
+    }
+
+    pub(super) fn live_methods(&mut self, class_name: &str) -> impl Iterator<Item = &mut TrackedMethod> {
+        let methods = self.edits.iter_mut().flat_map(|edit| &mut edit.methods);
+        methods.filter(move |method| method.is_live() && method.class_name == class_name)
+    }
+
+    pub fn outstanding(&self, except: Option<&OperationId>) -> Vec<Outstanding> {
+        self.edits.iter().filter(|edit| Some(edit.id()) != except).filter_map(Edit::outstanding).collect()
+    }
+
+    pub(super) fn add(&mut self, edit: Edit) {
+        if self.edits.len() >= MAX_EDITS {
+            self.edits.remove(self.edits.iter().position(|edit| edit.outstanding().is_none()).unwrap_or(0));
+        }
+        self.edits.push(edit);
+    }
+
+    pub(super) fn count(&mut self, call: &InvocationId, counts: &Counts) {
+        let judged = self.judged().map(|edit| edit.id().clone());
+        for edit in &mut self.edits {
+            let entered = edit.methods.iter_mut().map(|method| method.count(counts)).filter(|it| *it).count() > 0;
+            if entered || judged.as_ref() == Some(edit.id()) {
+                let calls = &mut edit.record.invocation_ids;
+                calls.push(call.clone());
+                calls.drain(..calls.len().saturating_sub(MAX_CALLS_PER_EDIT));
+            }
+        }
+    }
+
+    /// Becomes `next`, a changed copy of itself, keeping what calls have reached since the copy was made.
+    pub(super) fn adopt(&mut self, mut next: Ledger) {
+        for now in std::mem::take(&mut self.edits) {
+            let Some(edit) = next.edit(now.id()) else { continue };
+            edit.record.invocation_ids = now.record.invocation_ids;
+            for (method, now) in edit.methods.iter_mut().zip(now.methods) {
+                method.ran = now.ran;
+                method.pieces.iter_mut().zip(now.pieces).for_each(|(piece, now)| piece.reached = now.reached);
+            }
+        }
+        *self = next;
+    }
+
+    /// Notes the application's class loader. With a new one the swapped classes have gone, and the result is true.
+    pub(super) fn follow_loader(&mut self, identity: &str) -> bool {
+        let replaced = self.loader.replace(identity.to_owned()).is_some_and(|known| known != identity);
+        if replaced {
+            self.edits.clear();
+            self.resources_in_effect.clear();
+        }
+        replaced
+    }
+
+    pub fn publish(&self, history: &History) {
+        self.edits.iter().for_each(|edit| history.put(&edit.report()));
+    }
+}

@@ -1,0 +1,89 @@
+//! Reloading: every change to a class's bytes starts here.
+
+mod caveats;
+mod class_path;
+mod edit;
+mod ledger;
+mod plan;
+mod reload;
+mod resources;
+mod survey;
+mod target;
+
+use std::sync::Arc;
+
+use hotproof_api::{
+    Caller, InvocationId, OperationId, ToolError,
+    swap::{Operation, ReloadInput},
+};
+
+use crate::{Engine, agent::messages::Counts, connection::Connection, work};
+pub use edit::Edit;
+pub use ledger::Ledger;
+pub use survey::Workbench;
+
+/// A reload that has ended.
+pub struct Reload {
+    pub operation: Operation,
+    /// The edit that a call made now is judged on, as it stood before any later reload.
+    pub judged: Option<Edit>,
+}
+
+pub fn check_compiling(compile_before_reload: Option<bool>) -> Result<(), ToolError> {
+    if compile_before_reload == Some(false) {
+        return Err(ToolError::invalid(
+            "compileBeforeReload: false is not supported. Hotproof compiles the sources itself.",
+        )
+        .hint("Leave the parameter out."));
+    }
+    Ok(())
+}
+
+/// Starts a reload, which runs to its end whether or not the returned future is awaited.
+pub fn start(
+    engine: &Engine,
+    connection: &Arc<Connection>,
+    caller: &Caller,
+) -> (OperationId, impl Future<Output = Result<Reload, ToolError>> + use<>) {
+    let reloading = reload::Reloading::new(engine.clone(), connection.clone(), caller.clone());
+    (reloading.id(), work::to_the_end(async { Ok(reloading.run().await) }))
+}
+
+pub async fn reload_modified_files(
+    engine: &Engine,
+    input: ReloadInput,
+    caller: &Caller,
+) -> Result<Operation, ToolError> {
+    check_compiling(input.compile_before_reload)?;
+    let connection = engine.connections.choose_session(input.session_name.as_deref())?;
+    let (id, ended) = start(engine, &connection, caller);
+    match tokio::time::timeout(work::wait(input.wait_millis), ended).await {
+        Ok(reload) => Ok(reload?.operation),
+        Err(_) => engine.history.operation(&id),
+    }
+}
+
+pub async fn operation(engine: &Engine, id: &OperationId) -> Result<Operation, ToolError> {
+    let owner = engine.history.operation(id)?.connection_id;
+    if let Some(connection) = engine.connections.find(|connection| connection.id == owner) {
+        settle(engine, &connection, false).await;
+    }
+    engine.history.operation(id)
+}
+
+/// Adds what a call reached to the record of every edit.
+pub async fn count_call(engine: &Engine, connection: &Connection, id: &InvocationId, counts: &Counts) {
+    connection.ledger.lock().count(id, counts);
+    settle(engine, connection, !counts.is_empty()).await;
+}
+
+/// Reads back the classes that have loaded since their swap, and passes on what has changed in the ledger.
+async fn settle(engine: &Engine, connection: &Connection, changed: bool) {
+    // A reload that is under way does all this when it ends.
+    if let Ok(_workbench) = connection.workbench.try_lock()
+        && (reload::read_back_newly_loaded(connection).await || changed)
+    {
+        target::store_journal(connection).await;
+    }
+    connection.ledger.lock().publish(&engine.history);
+}

@@ -1,0 +1,123 @@
+//! From the classes that differ to what is swapped, what is counted, and the ledger as it will then be.
+
+use std::{collections::BTreeMap, time::UNIX_EPOCH};
+
+use hotproof_api::{EpochMillis, swap::CaveatKind};
+
+use super::{
+    caveats::{self, Standing},
+    edit::{Piece, TrackedMethod},
+    ledger::Ledger,
+    survey::Difference,
+};
+use crate::agent::messages::{Bytes, ClassState, CountedMethod, SwapClass, WatchedMethod};
+
+/// Leaves out the classes that the JVM has never had, unless they belong to the edit: written since it started, or
+/// used by code that is swapped. A project may hold other programs than this one.
+pub fn belonging_to_edit(differences: Vec<Difference>, started_at: EpochMillis) -> Vec<Difference> {
+    let is_recent = |class: &Difference| {
+        let modified = std::fs::metadata(&class.compiled.source).and_then(|metadata| metadata.modified());
+        modified
+            .ok()
+            .and_then(|at| at.duration_since(UNIX_EPOCH).ok())
+            .is_some_and(|at| at.as_millis() > started_at.0.into())
+    };
+    let (mut chosen, mut others): (Vec<_>, Vec<_>) =
+        differences.into_iter().partition(|class| class.state != ClassState::Absent || is_recent(class));
+    let mut next = 0;
+    while let Some(user) = chosen.get(next) {
+        let used: Vec<Difference> = others.extract_if(.., |class| user.new.references.contains(&class.name)).collect();
+        chosen.extend(used);
+        next += 1;
+    }
+    chosen.sort_by(|a, b| a.name.cmp(&b.name));
+    chosen
+}
+
+/// What one swap adds to the ledger.
+#[derive(Default)]
+pub struct Plan {
+    pub methods: Vec<TrackedMethod>,
+    pub caveats: Vec<Standing>,
+    pub classes: Vec<SwapClass>,
+    pub watch: Vec<WatchedMethod>,
+}
+
+impl Plan {
+    /// Adds a class, and moves the earlier edits in `ledger` on to its new code.
+    pub fn add(&mut self, class: &Difference, file: &str, ledger: &mut Ledger) {
+        follow_earlier_edits(class, ledger);
+        let mut goes_back = false;
+        if class.initialized {
+            for standing in caveats::of_initialisers(class) {
+                let is_static = standing.caveat.kind == CaveatKind::StaticInitializer;
+                let raised = ledger.raise(standing);
+                goes_back |= is_static && raised.is_none();
+                self.caveats.extend(raised);
+            }
+        }
+        self.caveats.extend(caveats::of_annotations(class).into_iter().filter_map(|standing| ledger.raise(standing)));
+        if goes_back {
+            ledger.live_methods(&class.name).filter(|it| it.name == "<clinit>").for_each(|it| it.fingerprint = None);
+        }
+
+        // A static initialiser that is again the one that ran leaves nothing to prove.
+        let counted = class.methods.iter().filter(|diff| !(goes_back && diff.name == "<clinit>"));
+        let mut methods = Vec::new();
+        for (diff, method) in counted.filter_map(|diff| Some((diff, class.new.method(&diff.name, &diff.descriptor)?))) {
+            let entry_counter = ledger.new_counter();
+            let piece = |change: &hotproof_java::diff::Change| Piece {
+                change: change.clone(),
+                line: method.line_of(change.anchor),
+                counter: ledger.new_counter(),
+                reached: false,
+            };
+            methods.push(TrackedMethod {
+                class_name: class.name.clone(),
+                name: diff.name.clone(),
+                descriptor: diff.descriptor.clone(),
+                file: file.to_owned(),
+                fingerprint: Some(method.fingerprint()),
+                entry_counter,
+                ran: 0,
+                pieces: diff.changes.iter().map(piece).collect(),
+            });
+            let old = class.old.as_ref().and_then(|old| old.method(&diff.name, &diff.descriptor));
+            self.watch.extend(old.map(|old| {
+                let (first_line, last_line) = old.lines();
+                WatchedMethod { class_name: class.name.clone(), method_name: diff.name.clone(), first_line, last_line }
+            }));
+        }
+        methods.sort_by_key(|method| method.pieces.iter().map(|piece| piece.line).min());
+
+        let mut probes = BTreeMap::<(String, String), Vec<_>>::new();
+        for method in ledger.live_methods(&class.name).map(|method| &*method).chain(&methods) {
+            probes.entry((method.name.clone(), method.descriptor.clone())).or_default().extend(method.probes());
+        }
+        self.classes.push(SwapClass {
+            name: class.name.clone(),
+            bytes: Bytes(class.compiled.bytes.clone()),
+            is_new: class.state == ClassState::Absent,
+            methods: probes
+                .into_iter()
+                .map(|((name, descriptor), probes)| CountedMethod { name, descriptor, probes })
+                .collect(),
+        });
+        self.methods.extend(methods);
+    }
+}
+
+fn follow_earlier_edits(class: &Difference, ledger: &mut Ledger) {
+    ledger.edits.iter_mut().for_each(|edit| drop(edit.pending.remove(&class.name)));
+    for tracked in ledger.live_methods(&class.name) {
+        let (name, descriptor) = (&tracked.name, &tracked.descriptor);
+        // Its probes point into the code that we swapped in, which someone else may have replaced since.
+        let old = class.old.as_ref().and_then(|old| old.method(name, descriptor));
+        let is_ours = old.is_some_and(|old| Some(old.fingerprint()) == tracked.fingerprint);
+        let diff = class.methods.iter().find(|diff| diff.name == *name && diff.descriptor == *descriptor);
+        match class.new.method(name, descriptor) {
+            Some(next) if is_ours => tracked.follow(next, diff),
+            _ => tracked.fingerprint = None,
+        }
+    }
+}

@@ -1,0 +1,269 @@
+//! One reload, from compiling to the record of what it did.
+
+mod read_back;
+mod transfer;
+
+use std::sync::Arc;
+
+use hotproof_api::{
+    Caller, EpochMillis, ErrorCode, OperationId, ToolError,
+    swap::{CaveatKind, ClassResult, ClassStatus, Diagnostic, Operation, OperationStatus, StepStatus, Verdict},
+};
+use hotproof_project::ProjectError;
+
+use super::{
+    Edit, Ledger, Reload, Workbench, caveats,
+    plan::{self, Plan},
+    resources,
+    survey::{Difference, SurveyError},
+    target,
+};
+use crate::{
+    Engine,
+    agent::messages::ClassState,
+    connection::Connection,
+    work::{self, Stopwatch, plural},
+};
+pub use read_back::read_back_newly_loaded;
+
+const MAX_DIAGNOSTICS: usize = 50;
+const MAX_REASONS_IN_MESSAGE: usize = 8;
+
+pub struct Reloading {
+    engine: Engine,
+    connection: Arc<Connection>,
+    caller: Caller,
+    operation: Operation,
+    clock: Stopwatch,
+    /// The step under way.
+    stage: &'static str,
+}
+
+impl Reloading {
+    pub fn new(engine: Engine, connection: Arc<Connection>, caller: Caller) -> Self {
+        let operation = Operation {
+            operation_id: OperationId(work::new_id("swap")),
+            connection_id: connection.id.clone(),
+            session_name: connection.session_name(),
+            available_session_names: engine.connections.active().iter().map(|it| it.session_name()).collect(),
+            compile_before_reload: true,
+            started_at: EpochMillis::now(),
+            status: OperationStatus::Compiling,
+            success: true,
+            message: "Compiling.".into(),
+            error_code: None,
+            error: None,
+            steps: Vec::new(),
+            changed_files: Vec::new(),
+            compiled_classes: Vec::new(),
+            reloaded_classes: Vec::new(),
+            skipped_classes: Vec::new(),
+            class_results: Vec::new(),
+            diagnostics: Vec::new(),
+            read_back: None,
+            changed_methods: Vec::new(),
+            caveats: Vec::new(),
+            verdict: None,
+            invocation_ids: Vec::new(),
+            lost: false,
+        };
+        engine.history.put(&operation);
+        Self { engine, connection, caller, operation, clock: Stopwatch::start(), stage: "compile" }
+    }
+
+    pub fn id(&self) -> OperationId {
+        self.operation.operation_id.clone()
+    }
+
+    pub async fn run(mut self) -> Reload {
+        let connection = self.connection.clone();
+        let mut workbench = connection.workbench.lock().await;
+        self.clock = Stopwatch::start();
+        if let Err(error) = self.reload(&mut workbench).await {
+            self.fail(error);
+        }
+        read_back_newly_loaded(&connection).await;
+        let reload = {
+            let mut ledger = connection.ledger.lock();
+            let judged_caveats = ledger.judged().map(Edit::caveats_in_force);
+            match ledger.edit(&self.operation.operation_id) {
+                Some(edit) => {
+                    edit.record = self.operation;
+                    self.operation = edit.report();
+                }
+                None if self.operation.success => self.operation.caveats = judged_caveats.unwrap_or_default(),
+                None => {}
+            }
+            ledger.publish(&self.engine.history);
+            self.engine.history.put(&self.operation);
+            Reload { operation: self.operation, judged: ledger.judged().cloned() }
+        };
+        target::store_journal(&connection).await;
+        reload
+    }
+
+    async fn reload(&mut self, workbench: &mut Workbench) -> Result<(), ToolError> {
+        let (engine, connection) = (self.engine.clone(), self.connection.clone());
+        self.caller.progress("Compiling");
+        connection.refresh(&engine).await;
+        if connection.status().is_ok_and(|status| connection.ledger.lock().follow_loader(&status.loader.identity)) {
+            engine.history.lose(&connection.id);
+            *workbench = Workbench::default();
+        }
+        let project = engine.project().await?;
+        let differences = workbench.survey(&engine, &connection, &project).await.map_err(|it| self.not_compiled(it))?;
+        let mut classes = plan::belonging_to_edit(differences, connection.jvm.started_at);
+        let mut ledger = connection.ledger.lock().clone();
+        let resources =
+            resources::not_in_effect(&engine, &connection, project, &mut ledger.resources_in_effect).await?;
+
+        let sources = classes.iter().map(|class| engine.shown(&class.compiled.source));
+        let files: std::collections::BTreeSet<_> = sources.chain(resources.iter().map(|it| it.0.clone())).collect();
+        self.operation.changed_files = files.into_iter().collect();
+        self.operation.compiled_classes = classes.iter().map(|class| class.name.clone()).collect();
+        let differing = plural(classes.len(), "class differs", "classes differ");
+        self.end_stage(StepStatus::Success, format!("{differing} from what the JVM runs."), "swap");
+        self.refuse_what_cannot_be_swapped(&classes)?;
+
+        let mut plan = Plan::default();
+        plan.caveats.extend(ledger.recheck(CaveatKind::Resources, resources.into_iter().map(|it| it.1).collect()));
+        let unloaded = self.set_aside_unloaded(&mut classes);
+        plan.caveats.extend(ledger.recheck(CaveatKind::NotLoaded, unloaded));
+        for class in &classes {
+            plan.add(class, &engine.shown(&class.compiled.source), &mut ledger);
+        }
+        if classes.is_empty() {
+            self.swap_nothing(plan, ledger);
+            return Ok(());
+        }
+        self.operation.status = OperationStatus::Reloading;
+        self.operation.message = format!("Swapping {}", plural(classes.len(), "class", "classes"));
+        self.caller.progress(&self.operation.message);
+        engine.history.put(&self.operation);
+        self.swap(&classes, plan, ledger, workbench).await
+    }
+
+    fn swap_nothing(&mut self, plan: Plan, mut ledger: Ledger) {
+        self.operation.status = OperationStatus::NoChanges;
+        self.operation.message = if self.operation.changed_files.is_empty() {
+            "The JVM already runs the sources as they are.".into()
+        } else {
+            "No code was swapped, and the changed files are not in effect.".into()
+        };
+        if !plan.caveats.is_empty() {
+            let doubt = self.connection.status().err().map(transfer::uncounted);
+            ledger.add(self.edit(Vec::new(), plan.caveats, doubt));
+        }
+        self.connection.ledger.lock().adopt(ledger);
+        self.end_stage(StepStatus::Skipped, "There is nothing to swap.", "");
+    }
+
+    fn edit(
+        &self,
+        methods: Vec<super::edit::TrackedMethod>,
+        caveats: Vec<caveats::Standing>,
+        doubt: Option<String>,
+    ) -> Edit {
+        Edit { record: self.operation.clone(), methods, caveats, pending: Default::default(), doubt }
+    }
+
+    fn end_stage(&mut self, status: StepStatus, message: impl Into<String>, next: &'static str) {
+        let name = std::mem::replace(&mut self.stage, next);
+        self.operation.steps.push(self.clock.step(name, status, message));
+    }
+
+    fn note(&mut self, class_name: &str, status: ClassStatus, message: impl Into<String>) {
+        match status {
+            ClassStatus::Reloaded => self.operation.reloaded_classes.push(class_name.into()),
+            ClassStatus::PendingLoad => {}
+            _ => self.operation.skipped_classes.push(class_name.into()),
+        }
+        self.operation.class_results.push(ClassResult {
+            class_name: class_name.into(),
+            status,
+            message: message.into(),
+        });
+    }
+
+    fn fail(&mut self, error: ToolError) {
+        self.end_stage(StepStatus::Failed, &error.message, "");
+        let operation = &mut self.operation;
+        let unsupported = error.code == ErrorCode::HotswapClassStructureChanged;
+        operation.status = if unsupported { OperationStatus::Unsupported } else { OperationStatus::Failed };
+        (operation.success, operation.verdict) = (false, Some(Verdict::NotSwapped));
+        (operation.message, operation.error_code) = (error.message.clone(), Some(error.code));
+        operation.error = Some(error.detail("operationId", &operation.operation_id));
+    }
+
+    fn not_compiled(&mut self, error: SurveyError) -> ToolError {
+        let found = match error {
+            SurveyError::Project(ProjectError::Compile(found)) => found,
+            SurveyError::Project(other) => return ToolError::new(ErrorCode::HotswapCompileFailed, other.to_string()),
+            SurveyError::Other(error) => return error,
+        };
+        let shown = |it: &hotproof_project::Diagnostic| Diagnostic {
+            file: self.engine.shown(&it.file),
+            line: it.line,
+            column: it.column,
+            message: it.message.clone(),
+        };
+        self.operation.diagnostics = found.iter().take(MAX_DIAGNOSTICS).map(shown).collect();
+        let first = self.operation.diagnostics.first();
+        let first =
+            first.map(|it| format!("{}:{}: {}", it.file, it.line, it.message.lines().next().unwrap_or_default()));
+        let errors = plural(found.len(), "error", "errors");
+        let message = format!("The sources have {errors}, so nothing was swapped. {}", first.unwrap_or_default());
+        ToolError::new(ErrorCode::HotswapCompileFailed, message)
+            .hint("Correct the errors in diagnostics and try again.")
+    }
+
+    /// All classes are swapped, or none.
+    fn refuse_what_cannot_be_swapped(&mut self, classes: &[Difference]) -> Result<(), ToolError> {
+        let has_agent = self.connection.agent().is_some();
+        let loaded = || classes.iter().filter(|class| class.state == ClassState::Loaded);
+        let refusals = |class: &Difference| {
+            let is_needed = || loaded().any(|user| user.new.references.contains(&class.name));
+            if !has_agent && class.state == ClassState::Absent && is_needed() {
+                return vec!["it is a new class, which only the agent can add".to_owned()];
+            }
+            class.refusals()
+        };
+        let refused: Vec<Vec<String>> = classes.iter().map(refusals).collect();
+        let mut reasons = Vec::new();
+        if refused.iter().all(Vec::is_empty) {
+            return Ok(());
+        }
+        for (class, refusals) in classes.iter().zip(refused) {
+            reasons.extend(refusals.iter().map(|reason| format!("In {}, {reason}.", class.name)));
+            if refusals.is_empty() {
+                self.note(&class.name, ClassStatus::Skipped, "Not swapped, because another class cannot be.");
+            } else {
+                self.note(&class.name, ClassStatus::Unsupported, refusals.join("; "));
+            }
+        }
+        let hint = if reasons.iter().any(|reason| reason.contains("$jacoco")) {
+            "JaCoCo has added members to these classes. Restart the program without its agent."
+        } else {
+            "A running JVM takes changes inside existing methods. Keep the edit to those, or restart the program."
+        };
+        if reasons.len() > MAX_REASONS_IN_MESSAGE {
+            let more = reasons.drain(MAX_REASONS_IN_MESSAGE..).count();
+            reasons.push(format!("classResults has {more} more."));
+        }
+        let message = format!("The JVM cannot take this edit, so nothing was swapped. {}", reasons.join(" "));
+        Err(ToolError::new(ErrorCode::HotswapClassStructureChanged, message).hint(hint))
+    }
+
+    /// With no agent, only a loaded class can be changed.
+    fn set_aside_unloaded(&mut self, classes: &mut Vec<Difference>) -> Vec<caveats::Standing> {
+        let has_agent = self.connection.agent().is_some();
+        let mut found = Vec::new();
+        for class in classes.extract_if(.., |class| !has_agent && class.state != ClassState::Loaded) {
+            self.note(&class.name, ClassStatus::Skipped, "Not loaded, and this JVM has no agent.");
+            if !class.methods.is_empty() {
+                found.push(caveats::not_loaded(&class));
+            }
+        }
+        found
+    }
+}

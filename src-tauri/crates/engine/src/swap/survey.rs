@@ -1,0 +1,265 @@
+//! Compiling the project as the JVM's classes were compiled, and finding those that differ from what it runs.
+
+use std::{collections::HashMap, sync::Arc};
+
+use hotproof_api::{ErrorCode, ToolError};
+use hotproof_java::{
+    Class,
+    diff::{self, MethodDiff},
+};
+use hotproof_project::{Build, Classes, CompileSettings, CompiledClass, Project, ProjectError, compiler_homes};
+use tempfile::TempDir;
+
+use super::target;
+use crate::{
+    Engine,
+    agent::messages::{ClassReport, ClassState},
+    connection::Connection,
+    work,
+};
+
+/// How many of the JVM's classes are enough to tell how it was compiled.
+const SAMPLE: usize = 60;
+
+/// What is kept from one reload of a JVM to the next.
+#[derive(Default)]
+pub struct Workbench {
+    compiler: Option<Compiler>,
+    /// Compiled classes that the JVM is known to have. One that is not loaded may change on disk, so is never here.
+    settled: HashMap<String, Arc<[u8]>>,
+    /// With no agent: the whole of what each class was last known to be, since JDWP shows only a part.
+    remembered: HashMap<String, Arc<[u8]>>,
+}
+
+struct Compiler {
+    build: Build,
+    _folder: TempDir,
+}
+
+/// A compiled class that the JVM does not have as it is.
+pub struct Difference {
+    pub name: String,
+    pub compiled: CompiledClass,
+    pub state: ClassState,
+    pub initialized: bool,
+    pub new: Class,
+    /// What the JVM runs, or would load.
+    pub old: Option<Class>,
+    /// `new`, without what cannot be known of `old`.
+    pub comparable: Class,
+    pub methods: Vec<MethodDiff>,
+}
+
+impl Difference {
+    pub fn refusals(&self) -> Vec<String> {
+        match &self.old {
+            Some(old) if self.state == ClassState::Loaded => diff::refusals(old, &self.comparable, self.initialized),
+            _ => Vec::new(),
+        }
+    }
+}
+
+pub enum SurveyError {
+    Project(ProjectError),
+    Other(ToolError),
+}
+
+impl From<ProjectError> for SurveyError {
+    fn from(error: ProjectError) -> Self {
+        Self::Project(error)
+    }
+}
+
+impl From<ToolError> for SurveyError {
+    fn from(error: ToolError) -> Self {
+        Self::Other(error)
+    }
+}
+
+impl Workbench {
+    pub(super) async fn survey(
+        &mut self,
+        engine: &Engine,
+        connection: &Connection,
+        project: &Project,
+    ) -> Result<Vec<Difference>, SurveyError> {
+        if let Some(compiler) = &mut self.compiler {
+            let classes = compiler.build.refresh(project).await?;
+            return Ok(self.differences(connection, &classes).await?);
+        }
+        // Compilers of different JDKs write different code for the same source, and a program need not run on the one
+        // that built it. The compiler that leaves the least to swap is the one.
+        let mut best: Option<(usize, Workbench, Vec<Difference>)> = None;
+        for settings in likely_settings(engine, connection, project).await? {
+            let folder = engine.scratch()?;
+            let mut build = Build::new(settings, folder.path());
+            let classes = match build.refresh(project).await {
+                Ok(classes) => classes,
+                Err(_) if best.is_some() => continue,
+                Err(error) => return Err(error.into()),
+            };
+            let mut bench = Workbench { compiler: Some(Compiler { build, _folder: folder }), ..Workbench::default() };
+            let differences = bench.differences(connection, &classes).await?;
+            let known = differences.iter().filter(|it| it.old.is_some());
+            let size = known
+                .map(|it| 1 + it.refusals().len() + it.methods.iter().map(|it| it.changes.len()).sum::<usize>())
+                .sum();
+            if best.as_ref().is_none_or(|(least, ..)| size < *least) {
+                best = Some((size, bench, differences));
+            }
+            if size == 0 {
+                break;
+            }
+        }
+        let (_, bench, differences) = best.ok_or_else(|| {
+            ProjectError::NoJdk(format!(
+                "No JDK was found that compiles for this Java {} JVM",
+                connection.jvm.java_version
+            ))
+        })?;
+        *self = bench;
+        Ok(differences)
+    }
+
+    /// Notes that the JVM has taken a class.
+    pub(super) fn swapped(&mut self, class: &Difference, has_agent: bool) {
+        self.settled.remove(&class.name);
+        if !has_agent {
+            self.remembered.insert(class.name.clone(), class.compiled.bytes.clone());
+        }
+    }
+
+    async fn differences(&mut self, connection: &Connection, classes: &Classes) -> Result<Vec<Difference>, ToolError> {
+        // The classes of the edit that will be judged are always read: someone else may have redefined them.
+        if let Some(edit) = connection.ledger.lock().judged() {
+            edit.methods.iter().for_each(|method| drop(self.settled.remove(&method.class_name)));
+        }
+        let unsettled = classes.iter().filter(|(name, class)| self.settled.get(*name) != Some(&class.bytes));
+        let names: Vec<String> = unsettled.map(|(name, _)| name.clone()).collect();
+        let mut reports = target::read_classes(connection, &names).await?;
+        let partial = connection.agent().is_none();
+        if partial && reports.iter().all(|report| report.file_bytes.is_none()) && self.remembered.is_empty() {
+            // Its class path is not on this machine, so what it has not loaded is taken to be the source as first seen.
+            let unloaded = reports.iter().filter(|report| report.state == ClassState::Absent);
+            self.remembered.extend(unloaded.map(|report| (report.name.clone(), classes[&report.name].bytes.clone())));
+        }
+        for report in reports.iter_mut().filter(|report| report.state == ClassState::Absent) {
+            if let Some(bytes) = self.remembered.get(&report.name) {
+                (report.state, report.bytes) =
+                    (ClassState::OnClassPath, Some(crate::agent::messages::Bytes(bytes.clone())));
+            }
+        }
+
+        let subject =
+            |report: ClassReport| (classes[&report.name].clone(), self.remembered.get(&report.name).cloned(), report);
+        let subjects: Vec<_> =
+            reports.into_iter().filter(|report| classes.contains_key(&report.name)).map(subject).collect();
+        let compared = work::blocking(move || {
+            let compare = |(compiled, remembered, report): (CompiledClass, _, ClassReport)| {
+                let outcome = compare(&compiled, &report, partial, remembered).map_err(|error| {
+                    ToolError::new(ErrorCode::HotswapFailed, format!("{} is {error}.", report.name))
+                })?;
+                Ok((report.name, report.state, compiled.bytes, outcome))
+            };
+            subjects.into_iter().map(compare).collect::<Result<Vec<_>, ToolError>>()
+        });
+        let mut differences = Vec::new();
+        for (name, state, bytes, difference) in compared.await?? {
+            if difference.is_none() && matches!(state, ClassState::Loaded | ClassState::Pending) {
+                self.settled.insert(name, bytes);
+            }
+            differences.extend(difference);
+        }
+        Ok(differences)
+    }
+}
+
+fn compare(
+    compiled: &CompiledClass,
+    report: &ClassReport,
+    partial: bool,
+    remembered: Option<Arc<[u8]>>,
+) -> Result<Option<Difference>, hotproof_java::ClassError> {
+    if report.bytes.as_ref().is_some_and(|bytes| bytes.0 == compiled.bytes) {
+        return Ok(None);
+    }
+    let new = Class::parse(&compiled.bytes)?;
+    let mut old = report.bytes.as_ref().map(|bytes| Class::parse(&bytes.0)).transpose()?;
+    let mut comparable = new.clone();
+    if let Some(live) = old.take_if(|_| partial && report.state == ClassState::Loaded) {
+        // A class file that agrees with all that JDWP shows stands in for the rest.
+        let files = remembered.into_iter().chain(report.file_bytes.clone().map(|bytes| bytes.0));
+        let whole = files.filter_map(|bytes| Class::parse(&bytes).ok()).find(|whole| agrees_with_part(whole, &live));
+        if whole.is_none() {
+            comparable = new.seen_through_debugger(&live);
+        }
+        old = whole.or_else(|| Some(live.seen_through_debugger(&live)));
+    }
+    let serves = |old: &Class| {
+        old.fingerprint() == comparable.fingerprint()
+            || (report.initialized && diff::switch_tables_hold(old, &comparable))
+    };
+    if old.as_ref().is_some_and(serves) {
+        return Ok(None);
+    }
+    Ok(Some(Difference {
+        name: report.name.clone(),
+        compiled: compiled.clone(),
+        state: report.state,
+        initialized: report.initialized,
+        methods: diff::changed_methods(old.as_ref(), &comparable),
+        new,
+        old,
+        comparable,
+    }))
+}
+
+/// Whether `whole` could be the class of which the debugger has read `part`.
+pub fn agrees_with_part(whole: &Class, part: &Class) -> bool {
+    whole.seen_through_debugger(part).fingerprint() == part.seen_through_debugger(part).fingerprint()
+}
+
+/// The settings that the JVM's own classes show, once for each JDK that could have compiled them.
+async fn likely_settings(
+    engine: &Engine,
+    connection: &Connection,
+    project: &Project,
+) -> Result<Vec<CompileSettings>, SurveyError> {
+    let names: Vec<String> = project.sources()?.into_iter().map(|source| source.primary_class).collect();
+    if names.is_empty() {
+        return Err(ToolError::new(
+            ErrorCode::NoProject,
+            format!("There are no Java sources in {}.", engine.root.display()),
+        )
+        .hint("Pass the folder of the program's sources as projectPath, or as --project.")
+        .into());
+    }
+    let mut sample = Vec::new();
+    for names in names.chunks(target::CLASSES_PER_READ) {
+        // Before Java 20, a class that the JVM rebuilds has lost the names of its parameters.
+        let files =
+            target::read_classes(connection, names).await?.into_iter().filter_map(|it| it.file_bytes.or(it.bytes));
+        sample.extend(files.filter_map(|bytes| Class::parse(&bytes.0).ok()));
+        if sample.len() >= SAMPLE {
+            break;
+        }
+    }
+    let Some(release) = sample.iter().map(|class| class.release).max() else {
+        let (jvm, root) = (connection.session_name(), engine.root.display());
+        return Err(ToolError::new(ErrorCode::TargetMismatch, format!("{jvm} has none of the classes of {root}."))
+            .hint("Choose the JVM that runs this project, or pass that JVM's project as projectPath.")
+            .into());
+    };
+    let info: Vec<_> = sample.iter().map(Class::debug_info).collect();
+    let class_path = target::class_path(connection).await?;
+    let settings = |java_home| CompileSettings {
+        java_home,
+        class_path: class_path.clone(),
+        release,
+        preview: sample.iter().any(|class| class.preview),
+        lines: info.iter().any(|info| info.lines),
+        variables: info.iter().any(|info| info.variables),
+        parameters: info.iter().any(|info| info.parameters),
+    };
+    Ok(compiler_homes(connection.jvm.java_home.as_deref(), release).into_iter().map(settings).collect())
+}
