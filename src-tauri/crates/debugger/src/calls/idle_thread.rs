@@ -1,7 +1,7 @@
 //! Gets a thread that can run methods, in a JVM where nothing is stopped.
 //!
-//! The JVM's clean-up threads wait in `ReferenceQueue.remove`, and call it again when they are interrupted. A breakpoint
-//! at its start then stops them with no monitor held, and no thread of the application is woken.
+//! The JVM's clean-up threads wait in `ReferenceQueue.remove`, and call it again when they are interrupted.
+//! A breakpoint at its start then stops them with no monitor held, and no thread of the application is woken.
 
 use std::time::Duration;
 

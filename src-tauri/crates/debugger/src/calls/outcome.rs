@@ -67,12 +67,16 @@ async fn capped_text(runner: &Runner<'_>, string: Value) -> Result<Option<String
     }
 }
 
+/// Only the first exception's frames are printed in full; those of its causes end where they agree with it.
 fn without_own_frames(trace: &str) -> String {
     let mut lines: Vec<_> = trace.lines().collect();
+    let is_frame = |line: &&str| line.starts_with("\tat ");
+    let first = lines.iter().position(is_frame).unwrap_or(lines.len());
+    let end = first + lines[first..].iter().copied().take_while(is_frame).count();
     let is_jdk = |line: &&&str| JDK_FRAMES.iter().any(|start| line.starts_with(start));
-    if let Some(task) = lines.iter().position(|line| line.contains("java.util.concurrent.FutureTask.run(")) {
-        let end = task + lines[task..].iter().take_while(is_jdk).count();
-        let start = task - lines[..task].iter().rev().take_while(is_jdk).count();
+    let start = end - lines[first..end].iter().rev().take_while(is_jdk).count();
+    // When the called method is the JDK's too, nothing tells its frames from ours.
+    if start > first {
         lines.drain(start..end);
     }
     lines.join("\n")
