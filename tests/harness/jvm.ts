@@ -13,6 +13,8 @@ export interface JvmOptions {
   agent?: boolean;
   /** Arguments for the main method. */
   args?: string[];
+  /** What it prints once it is up. Default: the word "ready". */
+  ready?: RegExp;
 }
 
 export const JDWP_OPTION = "-agentlib:jdwp=transport=dt_socket,server=y,suspend=n,address=127.0.0.1:0";

@@ -100,7 +100,7 @@ export class Workspace {
     }
   }
 
-  /** Runs what `javac` made, and waits for the program to print "ready". A `-cp` in `jvmOptions` wins. */
+  /** Runs what `javac` made, and waits for the program to be ready. A `-cp` in `jvmOptions` wins. */
   async startJvm(jdk: Jdk, mainClass: string, options: JvmOptions = {}): Promise<Jvm> {
     const args = [
       ...(options.jdwp ? [JDWP_OPTION] : []),
@@ -113,7 +113,7 @@ export class Workspace {
     ];
     const jvm = new Jvm(jdkTool(jdk, "java"), args, this.#runOptions());
     this.#jvms.push(jvm);
-    await jvm.waitFor(/\bready\b/);
+    await jvm.waitFor(options.ready ?? /\bready\b/);
     return jvm;
   }
 

@@ -1,1 +1,97 @@
-fn main() {}
+//! The `hotproof` binary: a project's backend, and its MCP and terminal clients.
+
+mod backends;
+mod envelope;
+mod mcp;
+#[cfg(test)]
+mod reference;
+mod serve;
+mod system;
+mod terminal;
+
+use std::{
+    path::{Path, PathBuf},
+    process::ExitCode,
+    time::Duration,
+};
+
+use clap::{Parser, Subcommand};
+use hotproof_api::{ToolError, backend::find_project};
+
+use crate::terminal::{Format, Terminal, Verify};
+
+/// A Java debugger that proves a change works in the running program.
+#[derive(Parser)]
+#[command(version, after_help = terminal::EXIT_CODES)]
+struct Arguments {
+    /// The project's folder, or any file in it
+    #[arg(long, global = true, value_name = "PATH", default_value = ".")]
+    project: PathBuf,
+    /// Print the reply as JSON, in the form that MCP clients get
+    #[arg(long, global = true)]
+    json: bool,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Swap your edits into the running JVM, call a method, and show whether the new code ran
+    #[command(after_help = terminal::EXIT_CODES)]
+    Verify(Box<Verify>),
+    /// Run any tool; with no tool, list them
+    Call {
+        /// The tool's name
+        tool: Option<String>,
+        /// Its parameters as a JSON object, or - to read them from standard input
+        #[arg(value_name = "JSON")]
+        input: Option<String>,
+    },
+    /// List your JVMs on this machine
+    Jvms,
+    /// End the project's backend and the programs it launched, unless other clients use it
+    Stop,
+    /// Print the option that starts a JVM with Hotproof's agent
+    Agent,
+    /// Serve the tools to a coding agent over standard input and output
+    Mcp,
+    /// Run the project's backend (clients start it when they need it)
+    Serve {
+        /// Start it in the background and return
+        #[arg(long)]
+        detach: bool,
+        /// The project, exactly as a client has found it
+        #[arg(long, hide = true)]
+        root: Option<PathBuf>,
+    },
+}
+
+fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let runtime = match tokio::runtime::Runtime::new() {
+        Ok(runtime) => runtime,
+        Err(error) => return terminal::fail(&ToolError::internal(format!("Hotproof cannot start: {error}."))),
+    };
+    let exit = runtime.block_on(run(arguments));
+    // A read of standard input cannot be cancelled, and would hold up a plain drop.
+    runtime.shutdown_timeout(Duration::from_secs(1));
+    exit.unwrap_or_else(|error| terminal::fail(&error))
+}
+
+async fn run(Arguments { project, json, command }: Arguments) -> Result<ExitCode, ToolError> {
+    let terminal = || Terminal::new(project.clone(), if json { Format::Json } else { Format::Text });
+    Ok(match command {
+        Command::Verify(verify) => terminal().verify(*verify).await,
+        Command::Call { tool: Some(tool), input } => terminal().call(&tool, input).await,
+        Command::Call { tool: None, .. } => terminal().list_tools(),
+        Command::Jvms => terminal().call("list_attachable_jvms", None).await,
+        Command::Stop => terminal().stop().await,
+        Command::Agent => terminal().agent(),
+        Command::Mcp => mcp::run(project).await.map(|()| ExitCode::SUCCESS)?,
+        Command::Serve { detach, root } => {
+            let root: &Path = &root.map_or_else(|| find_project(&project), Ok)?;
+            if detach { serve::detach(root).await } else { serve::run(root).await }?;
+            ExitCode::SUCCESS
+        }
+    })
+}

@@ -26,7 +26,8 @@ use crate::{ErrorCode, Event, Reply, ToolError};
 
 /// Long enough for an earlier backend to stop its programs and give way.
 const PATIENCE: Duration = Duration::from_secs(60);
-const START_AGAIN_AFTER: Duration = Duration::from_secs(3);
+/// Doubles each time. A new backend can have served another client and ended before this one gets in.
+const FIRST_START_PAUSE: Duration = Duration::from_millis(100);
 const POLL: Duration = Duration::from_millis(15);
 const EVENT_BACKLOG: usize = 256;
 const PROGRESS_BACKLOG: usize = 64;
@@ -78,14 +79,15 @@ impl Client {
     ) -> Result<Client, ToolError> {
         let greeting = Greeting::Join { version: VERSION.into(), kind };
         let joining = async {
-            let mut next_start = Instant::now();
+            let (mut next_start, mut pause) = (Instant::now(), FIRST_START_PAUSE);
             loop {
                 if let Ok(joined) = greet(&endpoint, &greeting).await {
                     return Ok(joined);
                 }
                 if Instant::now() >= next_start && !endpoint.is_held() {
                     start()?;
-                    next_start = Instant::now() + START_AGAIN_AFTER;
+                    next_start = Instant::now() + pause;
+                    pause *= 2;
                 }
                 sleep(POLL).await;
             }

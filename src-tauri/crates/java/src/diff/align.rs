@@ -1,7 +1,7 @@
 //! Pairing the instructions of a method's old and new code.
 //!
-//! Whole source lines are paired first, and single instructions only between them. That keeps the pairing close to
-//! the edit as its author sees it, since the same few instructions occur on almost every line.
+//! Whole source lines are paired first, then basic blocks between them, and single instructions last. That keeps the
+//! pairing close to the edit as its author sees it, since the same few instructions occur on almost every line.
 
 use std::{
     cmp::Reverse,
@@ -99,8 +99,10 @@ pub(super) fn candidates(old: &Flow, new: &Flow, parameter_slots: u16) -> Vec<Al
     let old = Side { flow: old, shared_names, parameter_slots };
     let new = Side { flow: new, shared_names, parameter_slots };
     let reversed = |side: &Side| side.flow.nodes.iter().rev().copied().collect::<Vec<_>>();
-    let pairings =
-        [pair(&old, &old.flow.nodes, &new, &new.flow.nodes), pair(&old, &reversed(&old), &new, &reversed(&new))];
+    let pairings = [
+        pair(&old, &old.flow.nodes, &new, &new.flow.nodes, &UNITS),
+        pair(&old, &reversed(&old), &new, &reversed(&new), &UNITS),
+    ];
     let alignment = |pairs: Vec<(usize, usize)>| {
         let pairs = with_consistent_variables(pairs, &old, &new);
         Alignment {
@@ -111,22 +113,42 @@ pub(super) fn candidates(old: &Flow, new: &Flow, parameter_slots: u16) -> Vec<Al
     pairings.into_iter().map(alignment).collect()
 }
 
-fn pair(old: &Side, old_nodes: &[usize], new: &Side, new_nodes: &[usize]) -> Vec<(usize, usize)> {
-    let old_lines: Vec<&[usize]> = old_nodes.chunk_by(|a, b| old.flow.line(*a) == old.flow.line(*b)).collect();
-    let new_lines: Vec<&[usize]> = new_nodes.chunk_by(|a, b| new.flow.line(*a) == new.flow.line(*b)).collect();
-    let old_keys: Vec<_> = old_lines.iter().map(|line| old.keys(line)).collect();
-    let new_keys: Vec<_> = new_lines.iter().map(|line| new.keys(line)).collect();
+/// What is paired as a whole, from the largest to the smallest.
+#[derive(Clone, Copy)]
+enum Unit {
+    Line,
+    Block,
+    Instruction,
+}
+
+const UNITS: [Unit; 3] = [Unit::Line, Unit::Block, Unit::Instruction];
+
+impl Unit {
+    fn split<'n>(self, flow: &Flow, nodes: &'n [usize]) -> Vec<&'n [usize]> {
+        let together = |a: &usize, b: &usize| match self {
+            Unit::Line => flow.line(*a) == flow.line(*b),
+            Unit::Block => flow.blocks[*a] == flow.blocks[*b],
+            Unit::Instruction => false,
+        };
+        nodes.chunk_by(together).collect()
+    }
+}
+
+fn pair(old: &Side, old_nodes: &[usize], new: &Side, new_nodes: &[usize], units: &[Unit]) -> Vec<(usize, usize)> {
+    let Some((unit, smaller)) = units.split_first() else { return Vec::new() };
+    let (old_parts, new_parts) = (unit.split(old.flow, old_nodes), unit.split(new.flow, new_nodes));
+    let old_keys: Vec<_> = old_parts.iter().map(|part| old.keys(part)).collect();
+    let new_keys: Vec<_> = new_parts.iter().map(|part| new.keys(part)).collect();
 
     let mut pairs = Vec::new();
     let (mut old_from, mut new_from) = (0, 0);
-    for (old_line, new_line) in common(&old_keys, &new_keys).into_iter().chain([(old_lines.len(), new_lines.len())]) {
-        let (old_gap, new_gap) = (old_lines[old_from..old_line].concat(), new_lines[new_from..new_line].concat());
-        let within = common(&old.keys(&old_gap), &new.keys(&new_gap));
-        pairs.extend(within.into_iter().map(|(a, b)| (old_gap[a], new_gap[b])));
-        if let (Some(old_line), Some(new_line)) = (old_lines.get(old_line), new_lines.get(new_line)) {
-            pairs.extend(old_line.iter().copied().zip(new_line.iter().copied()));
+    for (old_part, new_part) in common(&old_keys, &new_keys).into_iter().chain([(old_parts.len(), new_parts.len())]) {
+        let (old_gap, new_gap) = (old_parts[old_from..old_part].concat(), new_parts[new_from..new_part].concat());
+        pairs.extend(pair(old, &old_gap, new, &new_gap, smaller));
+        if let (Some(old_part), Some(new_part)) = (old_parts.get(old_part), new_parts.get(new_part)) {
+            pairs.extend(old_part.iter().copied().zip(new_part.iter().copied()));
         }
-        (old_from, new_from) = (old_line + 1, new_line + 1);
+        (old_from, new_from) = (old_part + 1, new_part + 1);
     }
     pairs
 }

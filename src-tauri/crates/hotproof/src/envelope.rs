@@ -1,0 +1,51 @@
+//! A reply as MCP clients and `--json` get it.
+
+use chrono::{SecondsFormat, Utc};
+use hotproof_api::{CommandSpec, Payload, Reply, ToolError};
+use serde_json::{Map, Value, json};
+
+pub fn envelope(tool: &str, reply: &Reply) -> Value {
+    let mut fields = Map::from_iter([
+        ("success".into(), reply.error.is_none().into()),
+        ("error".into(), json!(reply.error)),
+        ("requestId".into(), uuid::Uuid::new_v4().to_string().into()),
+        ("timestamp".into(), Utc::now().to_rfc3339_opts(SecondsFormat::Millis, true).into()),
+    ]);
+    let output = reply.output.clone().or_else(|| Some(failure_fields(tool, reply.error.as_ref()?))).unwrap_or_default();
+    let beside = match (CommandSpec::find(tool).map_or(Payload::Inline, |command| command.payload), output) {
+        (Payload::Inline, output) => output,
+        (Payload::RecordsUnderData, Value::Object(mut page)) => {
+            fields.insert("data".into(), page.shift_remove("records").unwrap_or_default());
+            page.into()
+        }
+        (_, output) => json!({"data": output}),
+    };
+    if let Value::Object(beside) = beside {
+        for (name, value) in beside {
+            fields.entry(name).or_insert(value);
+        }
+    }
+    fields.into()
+}
+
+/// The fields in which prompts written for DebugTools look for a failure.
+fn failure_fields(tool: &str, error: &ToolError) -> Value {
+    let names = |kinds: &[&str]| -> Vec<&str> {
+        let options = error.available_options.iter().filter(|option| kinds.contains(&option.kind.as_str()));
+        options.map(|option| option.name.as_str()).collect()
+    };
+    match tool {
+        "invoke_java_method" => json!({"throwable": error.message}),
+        "run_and_invoke" => json!({"success": false, "verdict": null, "error": error}),
+        "compile_and_reload_modified_files" | "get_hotswap_operation" => json!({
+            "success": false,
+            "message": error.message,
+            "errorCode": error.code,
+            "availableSessionNames": names(&["session", "connection"]),
+        }),
+        "execute_debug_tools_run_configuration" => {
+            json!({"message": error.message, "availableConfigurationNames": names(&["configuration"])})
+        }
+        _ => Value::Null,
+    }
+}

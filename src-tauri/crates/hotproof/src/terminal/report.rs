@@ -1,0 +1,207 @@
+//! A run, or an error, as a person reads it.
+
+use anstyle::Style;
+use hotproof_api::{
+    Choice, ToolError,
+    call::{CallState, Invocation, ResultClassType, Run},
+    capture::{LogRecord, SqlRecord},
+    swap::{Caveat, ChangedMethod, ClassStatus, Operation, Verdict},
+};
+use serde::Serialize;
+use serde_json::json;
+
+use super::page::{BAD, BOLD, DIM, DOUBT, GOOD, PLAIN, Page};
+
+const MAX_TRACE_LINES: usize = 12;
+
+pub fn run(run: &Run) -> Page {
+    let mut page = Page::default();
+    headline(&mut page, run);
+    refusals(&mut page, &run.hotswap);
+    if let Some(call) = &run.invoke_result {
+        outcome(&mut page, call);
+    }
+    if let Some(error) = run.error.as_ref().filter(|_| !threw(run)) {
+        problem(&mut page, run, error);
+    }
+    if run.verdict != Some(Verdict::NotSwapped) {
+        run.changed_methods.iter().for_each(|method| changed_method(&mut page, "Changed", method));
+    }
+    run.caveats.iter().for_each(|each| caveat(&mut page, "Caveats", each));
+    for earlier in &run.outstanding {
+        earlier.changed_methods.iter().for_each(|method| changed_method(&mut page, "Earlier", method));
+        earlier.caveats.iter().for_each(|each| caveat(&mut page, "Earlier", each));
+    }
+    run.logs.iter().for_each(|record| log_record(&mut page, record));
+    dropped(&mut page, "Logs", run.dropped_logs);
+    run.sql.iter().for_each(|record| statement(&mut page, record));
+    dropped(&mut page, "SQL", run.dropped_sql);
+    run.capture_notes.iter().for_each(|note| page.row("Note", &[(DOUBT, note)]));
+    page
+}
+
+pub fn error(error: &ToolError) -> Page {
+    let mut page = Page::default();
+    page.line(&[(BAD.bold(), "error: "), (PLAIN, &error.message)]);
+    page.table(2, &error.available_options.iter().map(|option| (PLAIN, choice(option))).collect::<Vec<_>>());
+    if let Some(hint) = &error.hint {
+        page.line(&[(BOLD, "hint: "), (PLAIN, hint)]);
+    }
+    page
+}
+
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+fn choice(option: &Choice) -> [String; 4] {
+    let name = if option.name == option.id { "" } else { &option.name };
+    [option.id.clone(), name.into(), option.state.clone().unwrap_or_default(), option.hint.clone().unwrap_or_default()]
+}
+
+fn threw(run: &Run) -> bool {
+    run.invoke_result.as_ref().is_some_and(|call| call.state == CallState::Threw)
+}
+
+/// The name that the JSON reply and the docs use.
+fn wire_name(value: impl Serialize) -> String {
+    json!(value).as_str().unwrap_or_default().into()
+}
+
+fn headline(page: &mut Page, run: &Run) {
+    let (style, mark) = match run.verdict {
+        Some(Verdict::Proven) => (GOOD, "✓"),
+        Some(Verdict::PartlyProven | Verdict::NoChanges | Verdict::Unverified) => (DOUBT, "!"),
+        Some(Verdict::NotReached | Verdict::NotSwapped) | None => (BAD, "✗"),
+    };
+    let verdict = run.verdict.map_or_else(|| "No verdict".into(), wire_name);
+    let throw = if threw(run) { ", and the method threw" } else { "" };
+    page.line(&[(style.bold(), &format!("{mark} {verdict}")), (BAD.bold(), throw)]);
+    page.line(&[(PLAIN, "  "), (PLAIN, &run.reason)]);
+}
+
+fn refusals(page: &mut Page, reload: &Operation) {
+    for diagnostic in &reload.diagnostics {
+        let place = format!("{}:{}:{}: ", diagnostic.file, diagnostic.line, diagnostic.column);
+        page.row(
+            "Compile",
+            &[(BAD, if diagnostic.file.is_empty() { "" } else { &place }), (PLAIN, &diagnostic.message)],
+        );
+    }
+    for class in &reload.class_results {
+        if matches!(class.status, ClassStatus::Unsupported | ClassStatus::Failed) {
+            page.row("Refused", &[(BAD, &class.class_name), (PLAIN, ": "), (PLAIN, &class.message)]);
+        }
+    }
+}
+
+fn problem(page: &mut Page, run: &Run, error: &ToolError) {
+    if !run.reason.contains(&error.message) && run.hotswap.diagnostics.is_empty() {
+        page.row("Error", &[(BAD, &error.message)]);
+    }
+    for option in &error.available_options {
+        let cells: Vec<_> = choice(option).into_iter().filter(|cell| !cell.is_empty()).collect();
+        page.row("Choices", &[(PLAIN, &cells.join("  "))]);
+    }
+    if let Some(hint) = &error.hint {
+        page.row("Hint", &[(PLAIN, hint)]);
+    }
+}
+
+fn outcome(page: &mut Page, call: &Invocation) {
+    let label = if call.state == CallState::Threw { "Threw" } else { "Result" };
+    let value = call.result_json.as_deref().or(call.result.as_deref());
+    match (call.state, call.result_class_type, value) {
+        (CallState::Threw, ..) => page.row(label, &[(BAD, &trace(call.throwable.as_deref().unwrap_or_default()))]),
+        (CallState::Running, ..) => page.row(label, &[(DOUBT, "none yet: the call is still running")]),
+        (_, Some(ResultClassType::Void), _) => page.row(label, &[(DIM, "void")]),
+        (_, Some(ResultClassType::Null), _) => page.row(label, &[(DIM, "null")]),
+        (_, _, Some("")) => page.row(label, &[(DIM, "empty text")]),
+        (_, _, Some(value)) => page.row(label, &[(PLAIN, value)]),
+        (_, _, None) => page.row(label, &[(DIM, "not shown")]),
+    }
+    if let Some(error) = &call.result_fetch_error {
+        page.row(label, &[(DOUBT, error)]);
+    }
+    for argument in &call.arguments_after {
+        page.row(label, &[(DIM, &format!("{} is now ", argument.name)), (PLAIN, &argument.value)]);
+    }
+    let method = format!("{}.{} in {}", simple_name(&call.class_name), call.method_name, call.application_name);
+    let receiver = call.receiver.as_ref().map(|receiver| format!(" · {}", receiver.description)).unwrap_or_default();
+    page.row(label, &[(DIM, &format!("{method} · {}{receiver}", duration(call.duration_millis)))]);
+}
+
+/// The top of a stack trace, and each of its causes.
+fn trace(text: &str) -> String {
+    let lines = text.lines().enumerate();
+    let kept = lines.filter(|(index, line)| *index < MAX_TRACE_LINES || line.starts_with("Caused by: "));
+    let mut kept: Vec<_> = kept.map(|(_, line)| line.trim_start_matches('\t').to_owned()).collect();
+    let left_out = text.lines().count() - kept.len();
+    if left_out > 0 {
+        kept.push(format!("… {}; --json has them", counted(left_out, "more line")));
+    }
+    kept.join("\n")
+}
+
+fn changed_method(page: &mut Page, label: &'static str, method: &ChangedMethod) {
+    let missed = method.lines_not_reached.as_deref().unwrap_or_default();
+    let (style, mark, mut story) = match method.ran {
+        None => (DOUBT, "? ", "not counted".into()),
+        Some(0) => (BAD, "✗ ", "did not run".into()),
+        Some(times) if missed.is_empty() => (GOOD, "✓ ", format!("ran {}", counted(times as usize, "time"))),
+        Some(times) => (DOUBT, "! ", format!("entered {}", counted(times as usize, "time"))),
+    };
+    if !missed.is_empty() {
+        let lines: Vec<_> = missed.iter().map(u32::to_string).collect();
+        story += &format!("; {} {} not reached", if missed.len() == 1 { "line" } else { "lines" }, lines.join(", "));
+    }
+    let name = format!("{}.{}  ", simple_name(&method.class_name), method.method_name);
+    let place =
+        if method.line == 0 { format!("  {}", method.file) } else { format!("  {}:{}", method.file, method.line) };
+    page.row(label, &[(style, mark), (PLAIN, &name), (style, &story), (DIM, &place)]);
+}
+
+fn caveat(page: &mut Page, label: &'static str, caveat: &Caveat) {
+    page.row(label, &[(DOUBT, &format!("! {}  ", wire_name(caveat.kind))), (PLAIN, &caveat.message)]);
+}
+
+fn log_record(page: &mut Page, record: &LogRecord) {
+    let style: Style = match record.level.as_str() {
+        "ERROR" => BAD,
+        "WARN" => DOUBT,
+        _ => DIM,
+    };
+    let (level, logger) = (format!("{:5} ", record.level), format!("{}  ", simple_name(&record.logger)));
+    page.row("Logs", &[(style, &level), (DIM, &logger), (PLAIN, &record.message)]);
+    if let Some(throwable) = &record.throwable {
+        page.row("Logs", &[(PLAIN, "  "), (BAD, &trace(throwable))]);
+    }
+}
+
+fn statement(page: &mut Page, record: &SqlRecord) {
+    page.row("SQL", &[(PLAIN, &record.sql)]);
+    let rows = record.rows.and_then(|rows| usize::try_from(rows).ok()).map(|rows| counted(rows, "row"));
+    let facts = [Some(duration(record.consume_time_millis)), rows, record.caller.clone()];
+    page.row("SQL", &[(DIM, &format!("  {}", facts.into_iter().flatten().collect::<Vec<_>>().join(" · ")))]);
+    if let Some(error) = &record.error {
+        page.row("SQL", &[(PLAIN, "  "), (BAD, error)]);
+    }
+}
+
+fn dropped(page: &mut Page, label: &'static str, count: u32) {
+    if count > 0 {
+        page.row(label, &[(DOUBT, &format!("… and {count} more of this call, not shown"))]);
+    }
+}
+
+fn simple_name(qualified: &str) -> &str {
+    qualified.rsplit('.').next().unwrap_or(qualified)
+}
+
+fn duration(millis: f64) -> String {
+    match millis {
+        ..10.0 => format!("{millis:.1} ms"),
+        ..1000.0 => format!("{millis:.0} ms"),
+        _ => format!("{:.1} s", millis / 1000.0),
+    }
+}

@@ -1,0 +1,157 @@
+//! Turns `hotproof verify`'s arguments into the input of `run_and_invoke`.
+
+use clap::Args;
+use hotproof_api::{
+    Choice, ErrorCode, ToolError,
+    connection::{ConnectionList, Jvm, JvmList},
+    launch::ConfigurationList,
+};
+use serde_json::{Value, json};
+
+use super::{JVMS_TOOL, Terminal, listing::short_name};
+
+/// The longest wait that `run_and_invoke` allows. A person can press Ctrl-C.
+const START_WAIT_MILLIS: u32 = 120_000;
+
+#[derive(Args)]
+pub struct Verify {
+    /// The method to call, such as com.example.Prices#quote or com.example.Prices.quote
+    #[arg(value_name = "CLASS#METHOD", value_parser = method)]
+    method: (String, String),
+    /// Its arguments, such as '["KETTLE", 10]'
+    args_json: Option<String>,
+    /// Attach to the JVM with this process id
+    #[arg(long, group = "target")]
+    pid: Option<u32>,
+    /// Start this run configuration, unless it is running
+    #[arg(long, group = "target", value_name = "CONFIGURATION")]
+    start: Option<String>,
+    /// Attach to the JVM with this debug (JDWP) port
+    #[arg(long, group = "target")]
+    port: Option<u16>,
+    /// The host of --port [default: localhost]
+    #[arg(long, requires = "port", conflicts_with_all = ["pid", "start", "connection"])]
+    host: Option<String>,
+    /// Use this open connection
+    #[arg(long, group = "target", value_name = "ID")]
+    connection: Option<String>,
+    /// The Spring bean that receives the call
+    #[arg(long, value_name = "NAME")]
+    bean: Option<String>,
+    /// Parameter types that choose among overloads, such as String,int
+    #[arg(long)]
+    types: Option<String>,
+    /// How long to wait for the method to return [default: 30]
+    #[arg(long, value_name = "SECONDS", value_parser = milliseconds)]
+    timeout: Option<i32>,
+    /// How to show the result [default: to_string]
+    #[arg(long, ignore_case = true, value_parser = ["to_string", "json", "debug", "none"])]
+    view: Option<String>,
+}
+
+impl Verify {
+    pub(super) async fn into_input(self, terminal: &Terminal) -> Result<Value, ToolError> {
+        let chosen = self.start.is_some() || self.port.is_some() || self.connection.is_some();
+        let pid = match self.pid {
+            None if !chosen => jvm_to_attach(terminal).await?,
+            pid => pid.map(|pid| pid.to_string()),
+        };
+        Ok(json!({
+            "className": self.method.0,
+            "methodName": self.method.1,
+            "argsJson": self.args_json,
+            "allowAttach": pid.is_some() || self.port.is_some(),
+            "pid": pid,
+            "host": self.host,
+            "port": self.port,
+            "allowStart": self.start.is_some(),
+            "runConfigurationName": self.start,
+            "waitMillis": self.start.is_some().then_some(START_WAIT_MILLIS),
+            "connectionId": self.connection,
+            "beanName": self.bean,
+            "parameterTypes": self.types.as_deref().map(split_types),
+            "timeoutMillis": self.timeout,
+            "resultView": self.view,
+        }))
+    }
+}
+
+/// The pid of the one JVM that runs this project, or `None` when a JVM is connected already.
+async fn jvm_to_attach(terminal: &Terminal) -> Result<Option<String>, ToolError> {
+    let connected: ConnectionList = terminal.ask("list_debug_tools_connections").await?;
+    if connected.connections.iter().any(|connection| connection.active) {
+        return Ok(None);
+    }
+    let list: JvmList = terminal.ask(JVMS_TOOL).await?;
+    let (own, others): (Vec<_>, Vec<_>) = list.jvms.into_iter().partition(|jvm| jvm.project_name.is_some());
+    match &own[..] {
+        [only] => Ok(Some(only.pid.clone())),
+        [] => {
+            let startable = terminal.ask::<ConfigurationList>("list_debug_tools_run_configurations").await;
+            let startable = startable.into_iter().flat_map(|list| list.configurations);
+            let starts = startable.map(|each| flagged(Choice::named("configuration", each.name), "--start"));
+            Err(ToolError::new(ErrorCode::NoConnection, "No JVM that runs this project was found.")
+                .options(starts.chain(others.iter().map(jvm_choice)))
+                .hint("Start your program, or choose with --start CONFIGURATION, --pid PID or --port DEBUG_PORT."))
+        }
+        several => Err(ToolError::new(ErrorCode::ConnectionAmbiguous, format!("{} JVMs run this project.", own.len()))
+            .options(several.iter().map(jvm_choice))
+            .hint("Choose one with --pid PID.")),
+    }
+}
+
+fn jvm_choice(jvm: &Jvm) -> Choice {
+    flagged(Choice { name: short_name(jvm), ..Choice::named("jvm", &jvm.pid) }, "--pid")
+}
+
+fn flagged(choice: Choice, flag: &str) -> Choice {
+    let quote = if choice.id.contains([' ', '$']) { "'" } else { "" };
+    Choice { hint: Some(format!("{flag} {quote}{}{quote}", choice.id)), ..choice }
+}
+
+fn method(text: &str) -> Result<(String, String), &'static str> {
+    let text = text.trim_end_matches("()");
+    if text.contains('(') {
+        return Err("give the arguments as JSON after the method, and choose an overload with --types");
+    }
+    let split = text.split_once('#').or_else(|| text.rsplit_once('.'));
+    let named = split.filter(|(class, method)| !class.is_empty() && !method.is_empty());
+    named.map(|(class, method)| (class.into(), method.into())).ok_or("write it as com.example.Prices#quote")
+}
+
+fn milliseconds(seconds: &str) -> Result<i32, &'static str> {
+    let millis = seconds.parse::<f64>().map(|seconds| (seconds * 1000.0).ceil()).ok();
+    let valid = millis.filter(|millis| (1.0..=f64::from(i32::MAX)).contains(millis));
+    valid.map(|millis| millis as i32).ok_or("give a number of seconds above 0 and below 24 days")
+}
+
+/// Splits at the commas that are not inside type arguments.
+fn split_types(text: &str) -> Vec<&str> {
+    let mut depth = 0;
+    let separates = |character| {
+        depth += i32::from(character == '<') - i32::from(character == '>');
+        character == ',' && depth == 0
+    };
+    text.split(separates).map(str::trim).filter(|name| !name.is_empty()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_method_is_named_with_a_hash_or_a_dot() {
+        for text in ["a.B$C#run", "a.B$C.run", "a.B$C#run()"] {
+            assert_eq!(method(text), Ok(("a.B$C".into(), "run".into())));
+        }
+        for text in ["run", "#run", "a.B#", "a.B#run(java.lang.String)"] {
+            assert!(method(text).is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn types_split_only_between_parameters() {
+        assert_eq!(split_types("Map<String, List<Long>>, int[]"), ["Map<String, List<Long>>", "int[]"]);
+        assert_eq!(split_types(""), [""; 0]);
+    }
+}
