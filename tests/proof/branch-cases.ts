@@ -243,6 +243,33 @@ export const BRANCH_CASES: Record<string, BranchCase> = {
            }`,
     proven: [6, 1, 0],
   },
+  "a finally block on the line of its try": {
+    body: `try { return 10 / x; } finally { note(«1¦2»); }`,
+    proven: [1, 0],
+  },
+  "two parts of one line of a finally block": {
+    body: `try {
+             note(x);
+           } finally {
+             for (int i = id(«0¦1»); i < x; i += «1¦2») {
+               note(i);
+             }
+           }
+           return x;`,
+    proven: [2],
+    partly: [0],
+  },
+  "the last statement of a finally block, deleted": {
+    body: `try {
+             if (x > 5) return "big";
+             note(10 / x);
+           } finally {
+             note(1);«
+             note(2);¦»
+           }
+           return x;`,
+    proven: [6, 1, 0],
+  },
   "a new finally block": {
     body: `«¦try {»
              note(x);

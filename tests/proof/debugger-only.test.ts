@@ -7,12 +7,12 @@ const NO_AGENT = { jdwp: true, jvmOptions: ["-XX:-EnableDynamicAgentLoading"] };
 
 const TOTAL = `public class Total {
   static String text(int x) { return "total " + x; }
-  static String wait(boolean forever) {
+  static String stay(boolean forever) {
     while (forever) java.util.concurrent.locks.LockSupport.park();
     return "first";
   }
   static void park() {
-    Thread thread = new Thread(() -> wait(true), "stuck-worker");
+    Thread thread = new Thread(() -> stay(true), "stuck-worker");
     thread.start();
     while (thread.getState() != Thread.State.WAITING) Thread.yield();
   }
@@ -64,7 +64,7 @@ describe.each(JDKS)("a JVM with a debugger and no agent, on JDK $name", (jdk) =>
     ]) {
       rig.edit("Total", from, to);
       const caveats = [{ kind: "OLD_FRAMES", message: expect.stringContaining("stuck-worker") }];
-      expect(await rig.prove("Total.wait", false)).toMatchObject({ result: to, caveats });
+      expect(await rig.prove("Total.stay", false)).toMatchObject({ result: to, caveats });
     }
     expect(rig.jvm.alive()).toBe(true);
   });

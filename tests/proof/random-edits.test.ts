@@ -95,7 +95,10 @@ test.each(JDKS)("a call is PROVEN exactly when the edit shows in its result, on 
     for (const [index, x] of INPUTS.entries()) {
       const run = await rig.prove("Subject.run", x);
       const expected = run.result === results[index] ? "NOT_REACHED" : "PROVEN";
-      expect(run.verdict, `x = ${x}, from\n${before}\nto\n${source(program)}`).toBe(expected);
+      expect(
+        run.verdict,
+        `x = ${x}, ${JSON.stringify(run.changedMethods)}, from\n${before}\nto\n${source(program)}`,
+      ).toBe(expected);
       results[index] = run.result;
       seen.add(run.verdict);
     }

@@ -155,6 +155,8 @@ describe.each(JDKS)("reloading on JDK $name", (jdk) => {
       @Override protected void afterExecute(Runnable task, Throwable thrown) {}
       static String run() throws Exception { return POOL.submit(() -> "first").get(); }
     }`;
+    // JDK 17 cannot be made to show the new code of a class that was instrumented.
+    const verdict = jdk === JDK17 ? "UNVERIFIED" : "PROVEN";
     for (const agent of [false, true]) {
       const rig = await Rig.forTest(jdk, { classes: { Pool: pool }, agent });
       expect((await rig.prove("Pool.run")).verdict).toBe("NO_CHANGES");
@@ -163,7 +165,7 @@ describe.each(JDKS)("reloading on JDK $name", (jdk) => {
         ["second", "third"],
       ]) {
         rig.edit("Pool", from, to);
-        expect(await rig.prove("Pool.run")).toMatchObject({ verdict: "PROVEN", result: to });
+        expect(await rig.prove("Pool.run")).toMatchObject({ verdict, result: to });
       }
     }
   });

@@ -4,7 +4,8 @@ use super::code::{Code, opcode};
 
 const COUNTERS: &str = "dev/hotproof/boot/Counters.";
 
-pub(super) fn remove(mut code: Code) -> Code {
+/// For each instruction, whether it is the method's own.
+pub(super) fn own_instructions(code: &Code) -> Vec<bool> {
     let mut kept = vec![true; code.instructions.len()];
     for (index, op) in code.ops().enumerate() {
         if let Some(method) = op.operand_of(opcode::INVOKESTATIC).and_then(|operand| operand.strip_prefix(COUNTERS)) {
@@ -12,6 +13,11 @@ pub(super) fn remove(mut code: Code) -> Code {
             kept[index.saturating_sub(pushes)..=index].fill(false);
         }
     }
+    kept
+}
+
+pub(super) fn remove(mut code: Code) -> Code {
+    let kept = own_instructions(&code);
     // Where each place ends up: a removed instruction's place is that of the next one kept.
     let mut places = vec![0];
     places.extend(kept.iter().scan(0, |count, kept| {

@@ -11,6 +11,7 @@ use super::{
     ClassError,
     code::{Code, Handler, Instruction, Op, opcode},
     constants::Constants,
+    counters,
 };
 
 pub(super) fn code(
@@ -32,27 +33,27 @@ pub(super) fn code(
     }
 
     let mut code = Code { names_variables: !variables.is_empty(), ..Code::default() };
-    let (mut line, mut offset) = (0, 0);
+    let (mut line, mut offsets) = (0, vec![0]);
     for (index, instruction) in raw.iter().enumerate() {
         let op = op(instruction, index, constants)?;
-        let end = offset + size(instruction, &op, offset)?;
+        offsets.push(offsets[index] + size(instruction, &op, offsets[index])?);
         if line_starts[index] != 0 {
             line = u32::from(line_starts[index]);
         }
-        let mut variable = None;
-        if let Op::Local { slot, .. } = op {
-            // A variable's range starts after the store that first gives it a value.
-            let live_at = |at: usize| {
-                let start = |start: u16| usize::from(start);
-                let mut candidates = variables.iter().filter(|entry| entry.index == slot);
-                candidates
-                    .find(|entry| (start(entry.start_pc)..start(entry.start_pc) + start(entry.length)).contains(&at))
-            };
-            let entry = live_at(offset).or_else(|| op.is_store().then(|| live_at(end)).flatten());
-            variable = entry.map(|entry| constants.text(entry.name_index)).transpose()?;
-        }
-        code.instructions.push(Instruction { op, line, variable });
-        offset = end;
+        code.instructions.push(Instruction { op, line, variable: None });
+    }
+    let own = counters::own_instructions(&code);
+    for (index, instruction) in code.instructions.iter_mut().enumerate() {
+        let Op::Local { slot, .. } = instruction.op else { continue };
+        let live_at = |index: usize| {
+            let range = |start: u16, length: u16| usize::from(start)..usize::from(start) + usize::from(length);
+            let mut candidates = variables.iter().filter(|entry| entry.index == slot);
+            candidates.find(|entry| range(entry.start_pc, entry.length).contains(&offsets[index]))
+        };
+        // A variable's range starts after the store that first gives it a value, and after that store's counter.
+        let next = (index + 1..own.len()).find(|next| own[*next]).filter(|_| instruction.op.is_store());
+        let entry = live_at(index).or_else(|| live_at(next?));
+        instruction.variable = entry.map(|entry| constants.text(entry.name_index)).transpose()?;
     }
     for entry in exception_table {
         code.handlers.push(Handler {

@@ -126,7 +126,7 @@ const UNITS: [Unit; 3] = [Unit::Line, Unit::Block, Unit::Instruction];
 impl Unit {
     fn split<'n>(self, flow: &Flow, nodes: &'n [usize]) -> Vec<&'n [usize]> {
         let together = |a: &usize, b: &usize| match self {
-            Unit::Line => flow.line(*a) == flow.line(*b),
+            Unit::Line => flow.line(*a) == flow.line(*b) && a.abs_diff(*b) == 1,
             Unit::Block => flow.blocks[*a] == flow.blocks[*b],
             Unit::Instruction => false,
         };

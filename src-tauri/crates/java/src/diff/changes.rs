@@ -3,7 +3,7 @@
 //! A run that passes only paired instructions, along edges and handlers that the old code had too, is a run of the old
 //! code. So every unpaired instruction, every other edge and every other handler is a change.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
     align::Alignment,
@@ -14,15 +14,14 @@ use super::{
 use crate::class::code::{Op, opcode};
 
 pub(super) fn between(old: &Flow, new: &Flow, alignment: &Alignment) -> Vec<Change> {
-    let edit = Edit { old, new, alignment, generated: Generated::find(new, |node| alignment.old_of(node).is_none()) };
-    let mut changes = edit.new_instructions();
+    let generated = Generated::find(new, |node| alignment.old_of(node).is_none());
+    let edit = Edit { old, new, alignment, generated, old_generated: Generated::find(old, |_| false) };
+    let mut changes = edit.join_finally_copies([edit.new_instructions(), edit.changed_handlers()].concat());
     changes.extend(edit.rerouted_edges());
-    changes.extend(edit.changed_handlers());
     let written = |probe: &Probe| probe.when == When::Entry || !edit.generated.contains(probe.index);
     changes.retain(|change| change.probes.iter().any(written));
     changes.sort_by_key(|change| change.anchor);
     changes.dedup();
-    let mut changes = edit.join_finally_copies(changes);
     // The code differs in a way that no run can tell, such as the order of two declarations.
     if changes.is_empty() {
         changes.push(Change { anchor: 0, probes: vec![Probe::ENTRY] });
@@ -35,6 +34,7 @@ struct Edit<'a> {
     new: &'a Flow<'a>,
     alignment: &'a Alignment,
     generated: Generated,
+    old_generated: Generated,
 }
 
 /// A way out of a paired instruction, before and after the edit.
@@ -114,27 +114,36 @@ impl Edit<'_> {
 
     /// Edges that led to code now deleted, or that now lead elsewhere. Those with the same two ends are one change.
     fn rerouted_edges(&self) -> Vec<Change> {
-        let mut groups = BTreeMap::<(usize, usize, Option<i32>), Change>::new();
+        let mut groups = BTreeMap::<_, (Vec<usize>, Change)>::new();
         for edge in self.edges().into_iter().filter(|edge| !self.is_kept(edge)) {
+            let is_deletion = self.is_deleted(edge.old_target);
             // Each label that someone moved to another case is an edit of its own.
             let label = match edge.probe.when {
-                When::Case { key } if !self.is_deleted(edge.old_target) => Some(key),
+                When::Case { key } if !is_deletion => Some(key),
                 _ => None,
             };
-            let anchor = self.anchor(&edge);
-            let group = groups.entry((edge.old_target, edge.new_target, label));
-            group.or_insert(Change { anchor, probes: Vec::new() }).probes.push(edge.probe);
+            let new_end = self.generated.original(edge.new_target).unwrap_or(edge.new_target);
+            let ends = match self.old_generated.original(edge.old_target) {
+                // What follows a `finally` block differs from copy to copy.
+                Some(original) => (original, Some(new_end).filter(|_| !is_deletion)),
+                None => (edge.old_target, Some(edge.new_target)),
+            };
+            let empty = Change { anchor: self.anchor(&edge), probes: Vec::new() };
+            let (deleted, change) = groups.entry((ends, label)).or_insert((Vec::new(), empty));
+            deleted.extend(is_deletion.then_some(edge.old_target));
+            change.probes.push(edge.probe);
         }
         // A run that would have entered deleted code and gone on into more of it has passed both deletions.
+        let groups: Vec<_> = groups.into_values().collect();
         let mut changes = groups.clone();
-        for ((old_target, ..), earlier) in groups.iter().filter(|((old_target, ..), _)| self.is_deleted(*old_target)) {
-            let mut onward = self.old.reach([*old_target], |node| self.is_deleted(node));
-            onward.remove(old_target);
-            for (_, later) in changes.iter_mut().filter(|((to, ..), _)| onward.contains(to) && self.is_deleted(*to)) {
+        for (deleted, earlier) in &groups {
+            let mut onward = self.old.reach(deleted.iter().copied(), |node| self.is_deleted(node));
+            onward.retain(|node| !deleted.contains(node));
+            for (_, later) in changes.iter_mut().filter(|(to, _)| to.iter().any(|to| onward.contains(to))) {
                 later.probes.extend(earlier.probes.iter().cloned());
             }
         }
-        changes.into_values().collect()
+        changes.into_iter().map(|(_, change)| change).collect()
     }
 
     /// Where a rerouted edge is shown: where it lands, unless other paths land there too and so would seem to miss it.
@@ -173,29 +182,15 @@ impl Edit<'_> {
         entered.into_iter().chain(unguarded.into_values()).map(Change::before).collect()
     }
 
-    /// javac copies a `finally` block onto every way out of its `try`. A change in it has run when any copy has.
+    /// A change in a `finally` block has run when any copy of it has.
     fn join_finally_copies(&self, changes: Vec<Change>) -> Vec<Change> {
-        let mut joined: Vec<Change> = Vec::new();
-        let mut originals = HashMap::<(u32, usize), usize>::new();
-        let mut seen_in_copy = HashMap::<usize, usize>::new();
-        for change in changes {
-            let line = self.new.line(change.anchor);
-            if !self.generated.is_finally_line(line) {
-                joined.push(change);
-                continue;
-            }
-            let copy = (0..change.anchor).rfind(|index| self.new.line(*index) != line).map_or(0, |index| index + 1);
-            let position = seen_in_copy.entry(copy).or_default();
-            *position += 1;
-            match originals.get(&(line, *position)) {
-                Some(original) => joined[*original].probes.extend(change.probes),
-                None => {
-                    originals.insert((line, *position), joined.len());
-                    joined.push(change);
-                }
-            }
+        let mut joined = BTreeMap::<usize, Change>::new();
+        for Change { anchor, probes } in changes {
+            let original = self.generated.original(anchor).unwrap_or(anchor);
+            let known = &mut joined.entry(original).or_insert(Change { anchor, probes: Vec::new() }).probes;
+            known.extend(probes.into_iter().filter(|probe| !known.contains(probe)).collect::<Vec<_>>());
         }
-        joined
+        joined.into_values().collect()
     }
 }
 

@@ -1,6 +1,9 @@
 //! Code that the compiler wrote by itself. No call has to reach it for an edit to have run.
 
-use std::collections::BTreeSet;
+use std::{
+    collections::{BTreeSet, HashMap},
+    ops::Range,
+};
 
 use super::flow::Flow;
 use crate::class::{
@@ -33,12 +36,13 @@ pub(super) fn is_whole_method(class: &Class, method: &Method) -> bool {
 
 pub(super) struct Generated {
     nodes: BTreeSet<usize>,
-    finally_lines: BTreeSet<u32>,
+    /// For each node in a copy of a `finally` block, the same node in the last copy, which is its handler's.
+    originals: HashMap<usize, usize>,
 }
 
 impl Generated {
     pub fn find(flow: &Flow, is_new: impl Fn(usize) -> bool) -> Self {
-        let mut found = Self { nodes: BTreeSet::new(), finally_lines: BTreeSet::new() };
+        let mut found = Self { nodes: BTreeSet::new(), originals: HashMap::new() };
         found.find_in_handlers(flow);
         for &node in &flow.nodes {
             // What a switch that covers every case throws when a case is added later.
@@ -65,8 +69,14 @@ impl Generated {
         self.nodes.contains(&node)
     }
 
-    pub fn is_finally_line(&self, line: u32) -> bool {
-        line != 0 && self.finally_lines.contains(&line)
+    /// What stands for a node in all copies of its `finally` block; None outside of one.
+    pub fn original(&self, node: usize) -> Option<usize> {
+        let mut original = *self.originals.get(&node)?;
+        // A block within a block is copied with it.
+        while let Some(&later) = self.originals.get(&original).filter(|later| **later > original) {
+            original = later;
+        }
+        Some(original)
     }
 
     fn find_in_handlers(&mut self, flow: &Flow) {
@@ -90,14 +100,44 @@ impl Generated {
         let Op::Local { slot, .. } = flow.op(start) else { return };
         let reload = Op::Local { opcode: opcode::ALOAD, slot: *slot, increment: 0 };
         self.nodes.insert(start);
+        let mut end = body.last().map_or(start, |last| last + 1);
         for &node in body {
             let next = flow.code.op(node + 1).and_then(Op::opcode);
-            if (*flow.op(node) == reload && next == Some(opcode::ATHROW)) || next == Some(opcode::MONITOREXIT) {
+            let throws_again = *flow.op(node) == reload && next == Some(opcode::ATHROW);
+            if throws_again || next == Some(opcode::MONITOREXIT) {
                 self.nodes.extend([node, node + 1]);
             }
-            if !self.contains(node) {
-                self.finally_lines.insert(flow.line(node));
+            if throws_again {
+                end = node;
             }
+        }
+        self.find_copies(flow, start, end);
+    }
+
+    /// javac copies the block onto every way out of its `try`, and leaves the copies unguarded.
+    fn find_copies(&mut self, flow: &Flow, start: usize, end: usize) {
+        let within = |range: Range<usize>| -> Vec<usize> {
+            flow.nodes.iter().copied().filter(|node| range.contains(node)).collect()
+        };
+        let block = within(start + 1..end);
+        let entries = || flow.code.handlers.iter().filter(|handler| handler.target == start);
+        let Some(first) = entries().map(|handler| handler.covers.start).min().filter(|_| !block.is_empty()) else {
+            return;
+        };
+        let mut unguarded = within(first..start);
+        unguarded.retain(|node| !entries().any(|handler| handler.covers.contains(node)));
+        let is_same = |(a, b): (&usize, &usize)| {
+            flow.line(*a) == flow.line(*b)
+                && match (flow.op(*a), flow.op(*b)) {
+                    (Op::Local { opcode: a, .. }, Op::Local { opcode: b, .. })
+                    | (Op::Jump { opcode: a, .. }, Op::Jump { opcode: b, .. }) => a == b,
+                    (Op::Switch { .. }, Op::Switch { .. }) => true,
+                    (a, b) => a == b,
+                }
+        };
+        let copies = unguarded.windows(block.len()).filter(|copy| copy.iter().zip(&block).all(is_same));
+        for (&node, &original) in copies.chain([&block[..]]).flat_map(|copy| copy.iter().zip(&block)) {
+            self.originals.entry(node).and_modify(|known| *known = original.max(*known)).or_insert(original);
         }
     }
 }

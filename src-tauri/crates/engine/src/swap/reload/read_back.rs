@@ -118,6 +118,6 @@ fn other_code(name: &str) -> String {
 
 fn stale(name: &str) -> String {
     format!(
-        "{name} cannot be read back: another agent has instrumented it, and this JVM keeps showing it as it was then."
+        "{name} cannot be read back: an agent has instrumented it, and before JDK 20 the JVM keeps showing it as it was then."
     )
 }
