@@ -44,7 +44,7 @@ fn failure_fields(tool: &str, error: &ToolError) -> Value {
             "availableSessionNames": names(&["session", "connection"]),
         }),
         "execute_debug_tools_run_configuration" => {
-            json!({"message": error.message, "availableConfigurationNames": names(&["configuration"])})
+            json!({"message": error.message, "availableConfigurationNames": names(&["runConfiguration"])})
         }
         _ => Value::Null,
     }
