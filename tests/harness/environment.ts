@@ -30,7 +30,11 @@ function requireJdk(name: string): Jdk {
 }
 
 export const JDK17 = requireJdk("17");
-export const JDKS: Jdk[] = [JDK17, requireJdk("25")];
+export const JDK21 = requireJdk("21");
+export const JDK25 = requireJdk("25");
+export const JDKS: Jdk[] = [JDK17, JDK25];
+/** Every version that the debugger supports as a target. */
+export const ALL_JDKS: Jdk[] = [requireJdk("8"), requireJdk("11"), JDK17, JDK21, JDK25];
 
 if (!existsSync(HOTPROOF_BIN)) {
   throw new Error(`${HOTPROOF_BIN} is missing. Run \`cargo build -p hotproof\`, or set HOTPROOF_BIN.`);

@@ -11,7 +11,7 @@ import type { RunOptions } from "./processes.ts";
 
 type Records<T> = Omit<api.Page<T>, "records"> & { data: T[] };
 
-interface Payloads {
+export interface Payloads {
   run_and_invoke: { data: api.Run };
   get_debug_tools_status: { data: api.Status };
   list_attachable_jvms: api.JvmList;
@@ -22,8 +22,61 @@ interface Payloads {
   compile_and_reload_modified_files: api.Operation;
   get_hotswap_operation: { data: api.Operation };
   invoke_java_method: api.Invocation;
+  get_invocation: api.Followed;
   read_target_application_logs: Records<api.LogRecord>;
   get_last_sql_statements: Records<api.SqlRecord>;
+  jdwp_connect: api.Attachment;
+  jdwp_wait_for_attach: api.Attachment;
+  jdwp_disconnect: api.Dropped;
+  jdwp_reconnect: api.Attachment;
+  jdwp_get_version: api.VmVersion;
+  jdwp_diagnose: api.Diagnosis;
+  jdwp_set_breakpoint: api.Breakpoint;
+  jdwp_set_logpoint: api.Breakpoint;
+  jdwp_set_exception_breakpoint: api.Breakpoint;
+  jdwp_set_exception_logpoint: api.Breakpoint;
+  jdwp_set_field_breakpoint: api.Breakpoint;
+  jdwp_set_field_logpoint: api.Breakpoint;
+  jdwp_clear_breakpoint: api.Cleared;
+  jdwp_set_breakpoint_dependency: api.Breakpoint;
+  jdwp_clear_breakpoint_dependency: api.Breakpoint;
+  jdwp_disarm_until_trigger: api.Breakpoint;
+  jdwp_overview: api.Overview;
+  jdwp_clear: api.Cleared;
+  jdwp_reset: api.Dropped;
+  jdwp_resume_until_event: api.Waited;
+  jdwp_resume: api.Resumed;
+  jdwp_resume_thread: api.ThreadHeld;
+  jdwp_suspend_thread: api.ThreadHeld;
+  jdwp_step_over: api.Waited;
+  jdwp_step_into: api.Waited;
+  jdwp_step_out: api.Waited;
+  jdwp_pop_frame: api.Waited;
+  jdwp_force_return: api.Waited;
+  jdwp_get_current_thread: api.CurrentThread;
+  jdwp_get_breakpoint_context: api.Stop;
+  jdwp_get_threads: api.Threads;
+  jdwp_get_stack: api.Stack;
+  jdwp_get_locals: api.Locals;
+  jdwp_get_source: api.Source;
+  jdwp_dump_locks: api.Locks;
+  jdwp_get_fields: api.Fields;
+  jdwp_get_instances: api.Instances;
+  jdwp_to_string: api.Evaluated;
+  jdwp_evaluate_expression: api.Evaluated;
+  jdwp_assert_expression: api.Asserted;
+  jdwp_cancel_evaluation: api.Cancelled;
+  jdwp_set_local: api.Assigned;
+  jdwp_set_field: api.Assigned;
+  jdwp_get_events: api.Events;
+  jdwp_clear_events: api.EventsCleared;
+  jdwp_attach_watcher: api.Watcher;
+  jdwp_detach_watcher: api.Cleared;
+  jdwp_list_watchers_for_breakpoint: api.Watchers;
+  jdwp_evaluate_watchers: api.WatchResults;
+  jdwp_mark_instance: api.Mark;
+  jdwp_unmark_instance: api.Cleared;
+  jdwp_rename_mark: api.Mark;
 }
 
 interface Envelope {
@@ -31,6 +84,10 @@ interface Envelope {
   error: api.ToolError | null;
   requestId: string;
   timestamp: string;
+  /** News for this client, such as what another has done. */
+  notices?: string[];
+  /** The text content. It is not enumerable, so comparisons pass over it. */
+  readonly text: string;
 }
 
 /** A tool's reply. A request that failed with nothing to show lacks the payload. */
@@ -45,8 +102,8 @@ export class McpSession {
   /** Whatever on standard output was not the protocol. */
   readonly #garbage: string[] = [];
 
-  constructor({ cwd, env }: RunOptions) {
-    this.#transport = new StdioClientTransport({ command: HOTPROOF_BIN, args: ["mcp"], cwd, env });
+  constructor({ cwd, env }: RunOptions, flags: string[] = []) {
+    this.#transport = new StdioClientTransport({ command: HOTPROOF_BIN, args: ["mcp", ...flags], cwd, env });
     this.client.onerror = (error) => {
       if (error instanceof SyntaxError || error.name === "ZodError") this.#garbage.push(error.message);
     };
@@ -70,11 +127,12 @@ export class McpSession {
     const result = await this.client.callTool(request, undefined, { timeout: CALL_TIMEOUT_MILLIS, ...options });
     const reply = result.structuredContent as Reply<Tool>;
     const blocks = result.content as { text: string }[];
-    expect(blocks.map((block) => JSON.parse(block.text) as unknown)).toEqual([reply]);
+    if (tool.startsWith("jdwp_")) expect(blocks.map((block) => block.text)).toEqual([expect.stringMatching(/^[^{]/)]);
+    else expect(blocks.map((block) => JSON.parse(block.text) as unknown)).toEqual([reply]);
     const failed = reply.error !== null;
     expect({ isError: result.isError, success: reply.success }).toEqual({ isError: failed, success: !failed });
     expect(this.#garbage).toEqual([]);
-    return reply;
+    return Object.defineProperty(reply, "text", { value: blocks[0]?.text, enumerable: false });
   }
 
   close(): Promise<void> {

@@ -117,8 +117,9 @@ export class Workspace {
     return jvm;
   }
 
-  mcp(env: Environment = {}): Promise<McpSession> {
-    const session = new McpSession(this.#runOptions({ env }));
+  /** Starts `hotproof mcp` with these flags. */
+  mcp(env: Environment = {}, flags: string[] = []): Promise<McpSession> {
+    const session = new McpSession(this.#runOptions({ env }), flags);
     this.#sessions.push(session);
     return session.open();
   }

@@ -7,7 +7,7 @@ import { buildEverything, maven, MAVEN_MODULES, npmTool } from "./setup/workspac
 
 await main(() => {
   prepareSystem("webkit", "webdriver", "xvfb");
-  for (const version of [17, 25]) {
+  for (const version of [8, 11, 17, 21, 25]) {
     const home = provideJdk(version);
     process.env[`HOTPROOF_TEST_JDK${version}`] = home;
     console.log(`JDK ${version}: ${home}`);

@@ -1,5 +1,6 @@
 // The JDKs that the tests run on.
 
+import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
@@ -35,7 +36,14 @@ const HOMES = ["", "Contents/Home", "libexec/openjdk.jdk/Contents/Home", "lib/jv
  */
 function versionAt(home) {
   const release = join(home, "release");
-  if (!existsSync(release) || !existsSync(join(home, "bin", WINDOWS ? "javac.exe" : "javac"))) return undefined;
+  const javac = join(home, "bin", WINDOWS ? "javac.exe" : "javac");
+  if (!existsSync(javac)) return undefined;
+  if (!existsSync(release)) {
+    // Some builds of JDK 8, conda-forge's among them, have no release file.
+    const isJdk8 =
+      existsSync(join(home, "jre")) && /^javac 1\.8\./m.test(spawnSync(javac, ["-version"]).output?.join("\n"));
+    return isJdk8 ? 8 : undefined;
+  }
   return Number(/^JAVA_VERSION="(?:1\.)?(\d+)/m.exec(readFileSync(release, "utf8"))?.[1]);
 }
 
