@@ -27,8 +27,8 @@ const PARENTS = [
   INSTALLED_HERE,
 ];
 
-/** Where a JDK's home lies in its folder: plainly, on macOS, under Homebrew, and in a conda environment. */
-const HOMES = ["", "Contents/Home", "libexec/openjdk.jdk/Contents/Home", "lib/jvm", "Library/lib/jvm"];
+/** Where a JDK's home lies in its folder: on macOS, under Homebrew, in a conda environment, or plainly. */
+const HOMES = ["Contents/Home", "libexec/openjdk.jdk/Contents/Home", "lib/jvm", "Library/lib/jvm", ""];
 
 /**
  * The Java version of the JDK at `home`, or undefined when there is none: a JRE does not count.
@@ -38,13 +38,10 @@ function versionAt(home) {
   const release = join(home, "release");
   const javac = join(home, "bin", WINDOWS ? "javac.exe" : "javac");
   if (!existsSync(javac)) return undefined;
-  if (!existsSync(release)) {
-    // Some builds of JDK 8, conda-forge's among them, have no release file.
-    const isJdk8 =
-      existsSync(join(home, "jre")) && /^javac 1\.8\./m.test(spawnSync(javac, ["-version"]).output?.join("\n"));
-    return isJdk8 ? 8 : undefined;
-  }
-  return Number(/^JAVA_VERSION="(?:1\.)?(\d+)/m.exec(readFileSync(release, "utf8"))?.[1]);
+  if (existsSync(release)) return Number(/^JAVA_VERSION="(?:1\.)?(\d+)/m.exec(readFileSync(release, "utf8"))?.[1]);
+  // conda-forge's older builds have no release file. The header tells a home from a folder of links, such as /usr.
+  if (!existsSync(join(home, "include", "jni.h"))) return undefined;
+  return Number(/^javac (?:1\.)?(\d+)/m.exec(spawnSync(javac, ["-version"]).output?.join("\n"))?.[1]);
 }
 
 /** @param {string} folder */
