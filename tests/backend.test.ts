@@ -165,6 +165,48 @@ test("the terminal keeps the backend until `stop`, which names the clients that 
   expect(isRunning(backend)).toBe(false);
 });
 
+test("each MCP client has a number, and all terminal commands are one client until `stop`", async () => {
+  const { workspace, start } = hello();
+  const jvm = await start({ jdwp: true });
+  const [first, second] = [await joined(workspace), await joined(workspace)];
+  const clients = async () => (await second.call("jdwp_diagnose")).clients.toSorted();
+  const owners = async () => (await second.call("jdwp_overview")).breakpoints.map(({ owner }) => owner);
+  await second.call("jdwp_connect", { host: "127.0.0.1", port: jvm.debugPort });
+  await second.call("jdwp_set_breakpoint", { className: GREETER, lineNumber: 14 });
+  for (const lineNumber of [21, 25]) {
+    await workspace.hotproof(["call", "jdwp_set_breakpoint", JSON.stringify({ className: GREETER, lineNumber })]);
+  }
+  await eventually(() => departures(workspace) === 2);
+  expect(await clients()).toEqual(["MCP client 1", "MCP client 2", "the terminal"]);
+  expect(await owners()).toEqual(["MCP client 2", "the terminal", "the terminal"]);
+
+  await workspace.hotproof(["stop"]);
+  await first.close();
+  await joined(workspace);
+  await eventually(async () => (await clients()).length === 2 && (await owners()).length === 1);
+  expect(await clients()).toEqual(["MCP client 2", "MCP client 3"]);
+  expect(await owners()).toEqual(["MCP client 2"]);
+});
+
+test("the terminal leaves when its stay ends, though others remain, and never during a command", async () => {
+  const { workspace, start } = hello();
+  const [jvm, mcp] = await Promise.all([start(), workspace.mcp(NO_STAY)]);
+  await mcp.call("attach_local_jvm", { pid: jvm.pid });
+  const clients = async () => (await mcp.call("jdwp_diagnose")).clients.toSorted();
+  const command = new AbortController();
+  const input = JSON.stringify({ className: GREETER, methodName: "hang", timeoutMillis: 600_000 });
+  const hanging = workspace.hotproof(["call", "invoke_java_method", input], { signal: command.signal });
+  await jvm.waitFor("hanging");
+  await workspace.hotproof(["jvms"]);
+  await eventually(() => departures(workspace) === 1);
+  expect(await clients()).toEqual(["MCP client 1", "the terminal"]);
+
+  command.abort();
+  await Promise.allSettled([hanging]);
+  await eventually(async () => (await clients()).length === 1);
+  expect(await clients()).toEqual(["MCP client 1"]);
+});
+
 test("past its stay, the terminal keeps the backend only while a launched program runs", async () => {
   const { workspace, main } = hello();
   const launch = ["--json", "call", LAUNCH, JSON.stringify({ configurationName: main })];

@@ -48,13 +48,22 @@ const FIELDS = {
     data[].timestamp data[].sql data[].consumeTimeMillis data[].dbType data[].applicationName`,
 };
 
-const CHANGING_TOOLS = [
-  "run_and_invoke",
+const CONNECTING_TOOLS = [
   "attach_local_jvm",
-  "execute_debug_tools_run_configuration",
-  "compile_and_reload_modified_files",
-  "invoke_java_method",
+  "jdwp_connect",
+  "jdwp_wait_for_attach",
+  "jdwp_disconnect",
+  "jdwp_reconnect",
 ];
+
+const DESTRUCTIVE_TOOLS = `
+  run_and_invoke execute_debug_tools_run_configuration compile_and_reload_modified_files invoke_java_method
+  jdwp_pop_frame jdwp_force_return jdwp_to_string jdwp_evaluate_expression jdwp_assert_expression
+  jdwp_cancel_evaluation jdwp_set_local jdwp_set_field jdwp_evaluate_watchers`
+  .trim()
+  .split(/\s+/);
+
+const HOST = { host: "127.0.0.1" };
 
 /** `name[]` steps into a list, which must not be empty, and whose every item must have the rest. */
 function has(value: unknown, [step, ...rest]: string[]): boolean {
@@ -74,9 +83,11 @@ describe("before any tool is called", () => {
     expect(client.getInstructions()).toMatch(/run_and_invoke[^]*PROVEN/);
     expect(tools.map(({ name }) => name)).toEqual(expect.arrayContaining(Object.keys(FIELDS)));
     expect(tools.map(({ name }) => name)).not.toContain("get_snapshot");
-    const changing = tools.filter(({ annotations }) => annotations?.readOnlyHint !== true);
-    expect(changing.map(({ name }) => name)).toEqual(CHANGING_TOOLS);
-    for (const { inputSchema, outputSchema } of tools) {
+    expect(Buffer.byteLength(JSON.stringify({ tools }))).toBeLessThan(64_000);
+    const destructive = tools.filter(({ annotations }) => annotations?.destructiveHint);
+    expect(destructive.map(({ name }) => name)).toEqual(DESTRUCTIVE_TOOLS);
+    for (const { inputSchema, outputSchema, annotations } of tools) {
+      expect(annotations).toEqual({ readOnlyHint: expect.any(Boolean), destructiveHint: expect.any(Boolean) });
       expect(outputSchema).toBeUndefined();
       expect(JSON.stringify(inputSchema)).not.toMatch(/"(\$ref|anyOf|oneOf|allOf|format)":/);
       expect(inputSchema.properties).toHaveProperty("projectPath");
@@ -93,6 +104,117 @@ describe("before any tool is called", () => {
 
   test("closing standard input ends the server, which has printed nothing", async () => {
     expect(await hello().workspace.hotproof(["mcp"], { stdin: "" })).toEqual({ code: 0, stdout: "", stderr: "" });
+  });
+});
+
+describe("the flags", () => {
+  test("narrow the list, and the instructions name only tools that are in it", async () => {
+    const { workspace } = hello();
+    const { tools } = await (await workspace.mcp()).client.listTools();
+    const all = tools.map(({ name }) => name);
+    const debugging = all.filter((name) => name.startsWith("jdwp_"));
+    const harmless = tools.filter(
+      ({ name, annotations }) => annotations?.readOnlyHint || CONNECTING_TOOLS.includes(name),
+    );
+    const sets = { all, debugger: debugging, workflow: all.filter((name) => !debugging.includes(name)) };
+    for (const [set, names] of Object.entries(sets)) {
+      for (const readOnly of [[], ["--read-only"]]) {
+        const { client } = await workspace.mcp({}, ["--tools", set, ...readOnly]);
+        const offered = (await client.listTools()).tools.map(({ name }) => name);
+        expect(offered).toEqual(
+          names.filter((name) => !readOnly.length || harmless.some((tool) => tool.name === name)),
+        );
+        const mentioned = client.getInstructions()?.match(/\b[a-z]+(_[a-z]+)+\b/g) ?? [];
+        expect(mentioned.length).toBeGreaterThan(2);
+        expect(offered).toEqual(expect.arrayContaining(mentioned));
+        expect("resources" in (client.getServerCapabilities() ?? {})).toBe(set !== "workflow");
+      }
+    }
+  });
+
+  test.each([
+    ["--read-only", "jdwp_evaluate_expression"],
+    ["--read-only", "jdwp_set_breakpoint"],
+    ["--read-only", "invoke_java_method"],
+    ["--tools workflow", "jdwp_get_threads"],
+    ["--tools debugger", "get_debug_tools_status"],
+    ["--tools debugger --read-only", "run_and_invoke"],
+  ])("%s refuses %s by name, before any backend hears of it", async (flags, tool) => {
+    const { workspace } = hello();
+    const mcp = await workspace.mcp({}, flags.split(" "));
+    const { error } = await mcp.call(tool);
+    expect(error?.message).toBe(`${tool} is not offered, because this server was started with ${flags}.`);
+    const suggested = (await mcp.call("no_such_tool")).error?.availableOptions.map(({ name }) => name);
+    expect(suggested).toEqual((await mcp.client.listTools()).tools.map(({ name }) => name));
+    expect(existsSync(workspace.home)).toBe(false);
+  });
+
+  test("the default debug port is each client's own: --port, else JVM_JDWP_PORT", async () => {
+    const { workspace, start } = hello();
+    const [first, second] = [
+      String((await start({ jdwp: true })).debugPort),
+      String((await start({ jdwp: true })).debugPort),
+    ];
+    const byFlag = await workspace.mcp({ JVM_JDWP_PORT: first }, ["--port", second]);
+    expect((await byFlag.call("jdwp_connect", HOST)).address).toBe(`127.0.0.1:${second}`);
+    const byVariable = await workspace.mcp({ JVM_JDWP_PORT: first });
+    expect((await byVariable.call("jdwp_wait_for_attach", { ...HOST, port: null })).address).toBe(`127.0.0.1:${first}`);
+
+    const misled = await workspace.mcp({ JVM_JDWP_PORT: "70000" });
+    expect((await misled.call("jdwp_connect", HOST)).text).toMatch(
+      /^Error \(INVALID_ARGUMENT\): JVM_JDWP_PORT must be a port from 1 to 65535, not 70000\.\nHint: /,
+    );
+  });
+});
+
+describe("the debugger's replies", () => {
+  test("are prose, with the same facts as structured content", async () => {
+    const { workspace, start } = hello();
+    const suspended = "-agentlib:jdwp=transport=dt_socket,server=y,suspend=y,address=127.0.0.1:0";
+    const [jvm, mcp] = await Promise.all([
+      start({ jvmOptions: [suspended], ready: /address: \d+\s/ }),
+      workspace.mcp(),
+    ]);
+    const attached = await mcp.call("jdwp_connect", { ...HOST, port: jvm.debugPort });
+    expect(attached.text).toMatch(/^Attached to 127.0.0.1:\d+: [^]*\nEvent fired at .*via=vm_start\)\n/);
+
+    const { breakpointId, text } = await mcp.call("jdwp_set_breakpoint", { className: GREETER, lineNumber: 14 });
+    expect(text).toMatch(new RegExp(`^Breakpoint #${breakpointId} .* \\[PENDING\\]`));
+    const waited = await mcp.call("jdwp_resume_until_event");
+    expect(waited).toMatchObject({ status: "stopped", notices: [] });
+    const tags = `ID=${waited.stop?.summary.threadId}, suspended=all, breakpoint=${breakpointId}`;
+    expect(waited.text.split("\n").slice(0, 2)).toEqual([
+      `Event fired at ${GREETER}:14. Thread: main (${tags})`,
+      "> if (name.isEmpty()) {",
+    ]);
+    expect(waited.text).toMatch(/\n {2}#0 hello.Greeter.greet:14\n[^]*\nLocals:\n {2}name = "world"/);
+
+    const evaluate = async (expression: string) => (await mcp.call("jdwp_evaluate_expression", { expression })).text;
+    expect(await evaluate("name\n  .length()")).toBe("Result of name .length(): 5");
+    expect(await evaluate(`${"-(".repeat(90)}1${")".repeat(90)}`)).toMatch(/\): 1$/);
+    await evaluate(String.raw`Thread.currentThread().setName("a\nOK")`);
+    expect((await mcp.call("jdwp_get_threads")).text).toMatch(/^a\\nOK \(ID=\d+\) /m);
+    expect((await mcp.call("jdwp_get_events")).text).toMatch(
+      /^\d+\. \[s1\] \[BREAKPOINT\] .* \(\d\d:\d\d:\d\d\.\d{3}\)$/m,
+    );
+  });
+
+  test("the resources are the diagnosis, whole and its local JVMs", async () => {
+    const { workspace, start } = hello();
+    const [jvm, mcp] = await Promise.all([start({ jdwp: true }), workspace.mcp()]);
+    await mcp.call("jdwp_connect", { ...HOST, port: jvm.debugPort });
+    const read = async (uri: string) => (await mcp.client.readResource({ uri })).contents;
+    const holding = (uri: string, text: string) => [{ uri, mimeType: "text/plain", text: expect.stringMatching(text) }];
+    const listed = `Local JVMs:[^]*\n  pid ${jvm.pid}, `;
+
+    expect((await mcp.client.listResources()).resources.map(({ uri }) => uri)).toEqual([
+      "jdwp://diagnose",
+      "jdwp://jvms",
+    ]);
+    const whole = `^Hotproof [^]*\nDebugger: 127.0.0.1:${jvm.debugPort}, [^]*${listed}`;
+    expect(await read("jdwp://diagnose")).toEqual(holding("jdwp://diagnose", whole));
+    expect(await read("jdwp://jvms")).toEqual(holding("jdwp://jvms", `^${listed}`));
+    await expect(read("jdwp://other")).rejects.toThrow("There is no resource jdwp://other.");
   });
 });
 

@@ -141,6 +141,53 @@ describe("verify", () => {
   });
 });
 
+describe("debugging", () => {
+  /** Connected through JVM_JDWP_PORT, with a breakpoint in `share`. */
+  async function debugging() {
+    const project = await running({ jdwp: true });
+    const env = { JVM_JDWP_PORT: String(project.jvm.debugPort) };
+    const call = (tool: string, input: object = {}, ...flags: string[]) =>
+      project.workspace.hotproof(["call", tool, JSON.stringify(input), ...flags], { env });
+    expect(await call("jdwp_connect", { host: "127.0.0.1" })).toMatchObject(printed(0, /^Attached to 127.0.0.1:/));
+    const set = await call("jdwp_set_breakpoint", { className: GREETER, lineNumber: 25 });
+    expect(set).toMatchObject(printed(0, /^Breakpoint #1 .*\n> return sweets \/ children;\n/));
+    return { ...project, call };
+  }
+
+  test("a call that hits a breakpoint is inspected, swapped under and finished, one command at a time", async () => {
+    const { verify, call, edit } = await debugging();
+    const stopped = await verify("share", "[6, 2]");
+    expect(stopped).toMatchObject(
+      printed(1, /^✗ No verdict\n[^]* Event fired at hello.Greeter:25\. .*breakpoint=1\)\n/),
+    );
+    const follow = JSON.parse(/get_invocation '(\{.*\})'/.exec(stopped.stdout)?.[1] ?? "") as object;
+    const sum = { expression: "sweets + 1" };
+    expect(await call("jdwp_evaluate_expression", sum)).toMatchObject(printed(0, /^Result of sweets \+ 1: 7\n$/));
+    const { stdout } = await call("jdwp_evaluate_expression", sum, "--json");
+    expect(JSON.parse(stdout)).toMatchObject({ success: true, notices: [], value: "7" });
+
+    await call("jdwp_resume");
+    expect(JSON.parse((await call("get_invocation", follow)).stdout)).toMatchObject({ state: "RETURNED", result: "3" });
+
+    await verify("share", "[6, 2]");
+    await call("jdwp_clear", { types: "all" });
+    edit("sweets / children", "sweets * children");
+    expect((await verify("leave")).stdout).toMatch(/\nFrames +Frame 0 of .* the old Greeter\. .*jdwp_pop_frame/);
+  });
+
+  test("prose is what MCP gets, with control characters escaped, and failures on standard error", async () => {
+    const { call, workspace } = await debugging();
+    const mcp = await workspace.mcp();
+    expect((await call("jdwp_get_version")).stdout).toBe(`${(await mcp.call("jdwp_get_version")).text}\n`);
+    const watcher = { breakpointId: 1, label: `${ESCAPE}[2J\u202e\n`, expression: "sweets" };
+    expect((await call("jdwp_attach_watcher", watcher)).stdout).toContain(String.raw`\u001b[2J\u202e`);
+
+    const { text: failure } = await mcp.call("jdwp_get_fields");
+    expect(failure).toBe("Error (INVALID_ARGUMENT): jdwp_get_fields needs the parameter objectId.");
+    expect(await call("jdwp_get_fields")).toEqual({ code: 1, stdout: "", stderr: `${failure}\n` });
+  });
+});
+
 describe("call", () => {
   test("alone, it lists the tools that MCP lists", async () => {
     const { workspace } = hello();
@@ -200,6 +247,8 @@ test.each([
   [["verify", "a.B#c", "--connection", "x", "--start", "Main"], "cannot be used with"],
   [["verify", "a.B#c", "--host", "localhost"], "--port"],
   [["verify", "a.B#c", "--timeout", "0"], "seconds above 0"],
+  [["mcp", "--port", "0"], "0 is not in 1..=65535"],
+  [["mcp", "--tools", "some"], "debugger, workflow, all"],
 ])("wrong usage exits with 2: %j", async (args, words) => {
   expect(await hello().workspace.hotproof(args)).toEqual({
     code: 2,

@@ -16,12 +16,90 @@ export const commands = {
 	compileAndReloadModifiedFiles: (input: ReloadInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Reloaded>>("compile_and_reload_modified_files", { input, progress }),
 	getHotswapOperation: (input: OperationInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Operation>>("get_hotswap_operation", { input, progress }),
 	invokeJavaMethod: (input: InvokeInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Invocation>>("invoke_java_method", { input, progress }),
+	getInvocation: (input: FollowInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Followed>>("get_invocation", { input, progress }),
 	readTargetApplicationLogs: (input: LogFilter, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Page<LogRecord>>>("read_target_application_logs", { input, progress }),
 	getLastSqlStatements: (input: RecordFilter, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Page<SqlRecord>>>("get_last_sql_statements", { input, progress }),
+	jdwpConnect: (input: ConnectInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Attachment>>("jdwp_connect", { input, progress }),
+	jdwpWaitForAttach: (input: WaitForAttachInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Attachment>>("jdwp_wait_for_attach", { input, progress }),
+	jdwpDisconnect: (input: OnConnection, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Dropped>>("jdwp_disconnect", { input, progress }),
+	jdwpReconnect: (input: OnConnection, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Attachment>>("jdwp_reconnect", { input, progress }),
+	jdwpGetVersion: (input: OnConnection, progress: Channel<string>) => __TAURI_INVOKE<Outcome<VmVersion>>("jdwp_get_version", { input, progress }),
+	jdwpDiagnose: (input: DiagnoseInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Diagnosis>>("jdwp_diagnose", { input, progress }),
+	jdwpSetBreakpoint: (input: BreakpointInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Breakpoint>>("jdwp_set_breakpoint", { input, progress }),
+	jdwpSetLogpoint: (input: LogpointInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Breakpoint>>("jdwp_set_logpoint", { input, progress }),
+	jdwpSetExceptionBreakpoint: (input: ExceptionBreakpointInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Breakpoint>>("jdwp_set_exception_breakpoint", { input, progress }),
+	jdwpSetExceptionLogpoint: (input: ExceptionLogpointInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Breakpoint>>("jdwp_set_exception_logpoint", { input, progress }),
+	jdwpSetFieldBreakpoint: (input: FieldInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Breakpoint>>("jdwp_set_field_breakpoint", { input, progress }),
+	jdwpSetFieldLogpoint: (input: FieldLogpointInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Breakpoint>>("jdwp_set_field_logpoint", { input, progress }),
+	jdwpClearBreakpoint: (input: BreakpointChoice, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Cleared>>("jdwp_clear_breakpoint", { input, progress }),
+	jdwpSetBreakpointDependency: (input: DependencyInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Breakpoint>>("jdwp_set_breakpoint_dependency", { input, progress }),
+	jdwpClearBreakpointDependency: (input: DependentChoice, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Breakpoint>>("jdwp_clear_breakpoint_dependency", { input, progress }),
+	jdwpDisarmUntilTrigger: (input: DependentChoice, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Breakpoint>>("jdwp_disarm_until_trigger", { input, progress }),
+	jdwpOverview: (input: OverviewInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Overview>>("jdwp_overview", { input, progress }),
+	jdwpClear: (input: ClearInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Cleared>>("jdwp_clear", { input, progress }),
+	jdwpReset: (input: OnConnection, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Dropped>>("jdwp_reset", { input, progress }),
+	jdwpResumeUntilEvent: (input: WaitInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Waited>>("jdwp_resume_until_event", { input, progress }),
+	jdwpResume: (input: OnConnection, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Resumed>>("jdwp_resume", { input, progress }),
+	jdwpResumeThread: (input: ThreadChoice, progress: Channel<string>) => __TAURI_INVOKE<Outcome<ThreadHeld>>("jdwp_resume_thread", { input, progress }),
+	jdwpSuspendThread: (input: ThreadChoice, progress: Channel<string>) => __TAURI_INVOKE<Outcome<ThreadHeld>>("jdwp_suspend_thread", { input, progress }),
+	jdwpStepOver: (input: StepInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Waited>>("jdwp_step_over", { input, progress }),
+	jdwpStepInto: (input: StepIntoInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Waited>>("jdwp_step_into", { input, progress }),
+	jdwpStepOut: (input: StepInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Waited>>("jdwp_step_out", { input, progress }),
+	jdwpPopFrame: (input: PopFrameInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Waited>>("jdwp_pop_frame", { input, progress }),
+	jdwpForceReturn: (input: ForceReturnInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Waited>>("jdwp_force_return", { input, progress }),
+	jdwpGetCurrentThread: (input: OnConnection, progress: Channel<string>) => __TAURI_INVOKE<Outcome<CurrentThread>>("jdwp_get_current_thread", { input, progress }),
+	jdwpGetBreakpointContext: (input: ContextInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Stop>>("jdwp_get_breakpoint_context", { input, progress }),
+	jdwpGetThreads: (input: ThreadsInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Threads>>("jdwp_get_threads", { input, progress }),
+	jdwpGetStack: (input: StackInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Stack>>("jdwp_get_stack", { input, progress }),
+	jdwpGetLocals: (input: FrameChoice, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Locals>>("jdwp_get_locals", { input, progress }),
+	jdwpGetSource: (input: SourceInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Source>>("jdwp_get_source", { input, progress }),
+	jdwpDumpLocks: (input: LocksInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Locks>>("jdwp_dump_locks", { input, progress }),
+	jdwpGetFields: (input: FieldsInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Fields>>("jdwp_get_fields", { input, progress }),
+	jdwpGetInstances: (input: InstancesInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Instances>>("jdwp_get_instances", { input, progress }),
+	jdwpToString: (input: ToStringInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Evaluated>>("jdwp_to_string", { input, progress }),
+	jdwpEvaluateExpression: (input: EvaluateInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Evaluated>>("jdwp_evaluate_expression", { input, progress }),
+	jdwpAssertExpression: (input: AssertInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Asserted>>("jdwp_assert_expression", { input, progress }),
+	jdwpCancelEvaluation: (input: CancelInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Cancelled>>("jdwp_cancel_evaluation", { input, progress }),
+	jdwpSetLocal: (input: SetLocalInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Assigned>>("jdwp_set_local", { input, progress }),
+	jdwpSetField: (input: SetFieldInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Assigned>>("jdwp_set_field", { input, progress }),
+	jdwpGetEvents: (input: EventsInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Events>>("jdwp_get_events", { input, progress }),
+	jdwpClearEvents: (input: OnConnection, progress: Channel<string>) => __TAURI_INVOKE<Outcome<EventsCleared>>("jdwp_clear_events", { input, progress }),
+	jdwpAttachWatcher: (input: WatcherInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Watcher>>("jdwp_attach_watcher", { input, progress }),
+	jdwpDetachWatcher: (input: WatcherChoice, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Cleared>>("jdwp_detach_watcher", { input, progress }),
+	jdwpListWatchersForBreakpoint: (input: BreakpointChoice, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Watchers>>("jdwp_list_watchers_for_breakpoint", { input, progress }),
+	jdwpEvaluateWatchers: (input: WatchInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<WatchResults>>("jdwp_evaluate_watchers", { input, progress }),
+	jdwpMarkInstance: (input: MarkInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Mark>>("jdwp_mark_instance", { input, progress }),
+	jdwpUnmarkInstance: (input: MarkChoice, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Cleared>>("jdwp_unmark_instance", { input, progress }),
+	jdwpRenameMark: (input: RenameMarkInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Mark>>("jdwp_rename_mark", { input, progress }),
 	getSnapshot: (input: NoInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Snapshot>>("get_snapshot", { input, progress }),
 };
 
 /* Types */
+export type AssertInput = {
+	/**  Java expression or block. */
+	expression: string,
+	/**  The value as it prints; a string without its quotes. */
+	expected: string,
+	/**  Default: the thread of the current stop. */
+	threadId: ThreadRef | null,
+	/**  Default 0, the top. */
+	frameIndex: number | null,
+	/**  Default: the JVM used last. */
+	connectionId: ConnectionId | null,
+};
+
+export type Asserted = {
+	result: Evaluated,
+	expected: string,
+	matches: boolean,
+};
+
+export type Assigned = {
+	name: string,
+	oldValue: string,
+	result: Evaluated,
+};
+
 export type AttachInput = {
 	/**  Process id of the JVM, from list_attachable_jvms. */
 	pid: string,
@@ -30,6 +108,8 @@ export type AttachInput = {
 	/**  How long to wait for the connection. Default 30000, at most 120000. */
 	waitForConnectionMillis: number | null,
 };
+
+export type AttachStatus = "attached" | "still_waiting" | "not_fresh";
 
 export type Attached = {
 	pid: string,
@@ -42,9 +122,124 @@ export type Attached = {
 	httpPort: number | null,
 };
 
+export type Attachment = {
+	status: AttachStatus,
+	address: string,
+	/**  Why it is not attached, or not fresh. */
+	reason: string | null,
+	connectionId: ConnectionId | null,
+	vm: VmVersion | null,
+	/**  The stop at VM start, when the JVM waits there. */
+	stop: Stop | null,
+	/**  Those kept from before, as they stand in this JVM. */
+	breakpoints: Breakpoint[],
+	/**  Listed when nothing answered. */
+	localJvms: DebugJvm[],
+};
+
+export type BindingState = "BOUND" | "PENDING" | "FAILED";
+
+/**  A lock that a thread cannot get. */
+export type Blocked = {
+	threadId: ThreadRef,
+	threadName: string,
+	/**  The monitor, or the synchroniser of a java.util.concurrent lock. */
+	lock: string,
+	ownerId: ThreadRef | null,
+	ownerName: string | null,
+	at: Place | null,
+};
+
+export type BoundPlace = {
+	at: Place,
+	/**  Which lambda of its line this is, from 1. */
+	lambda: number | null,
+	/**  More than 1 for the copies of a `finally` block, and for a class in several loaders. */
+	copies: number,
+};
+
+export type Breakpoint = {
+	breakpointId: BreakpointId,
+	kind: BreakpointKind,
+	className: string,
+	line: number | null,
+	/**  What it waits for, in words: a line, method, exception or field, with its filters. */
+	target: string,
+	state: BindingState,
+	/**  Why it is pending or has failed. */
+	reason: string | null,
+	locations: BoundPlace[],
+	sourceLine: string | null,
+	suspendPolicy: Suspend,
+	condition: string | null,
+	expression: string | null,
+	hitCount: number | null,
+	hits: number,
+	falseConditions: number,
+	chain: Chain | null,
+	/**  The client that set it. */
+	owner: string,
+	warnings: string[],
+};
+
+export type BreakpointChoice = {
+	/**  The breakpoint's id. */
+	breakpointId: BreakpointId,
+	/**  Default: the JVM used last. */
+	connectionId: ConnectionId | null,
+};
+
+/**  One id space for breakpoints of every kind. */
+export type BreakpointId = number;
+
+export type BreakpointInput = {
+	/**  Binary name of the class. The outer class also covers those nested in it. */
+	className: string | null,
+	/**  The source file's path or name, in place of className. */
+	file: string | null,
+	/**  Line in the source file. */
+	lineNumber: number | null,
+	/**  Stop at the start of this method, in place of lineNumber. */
+	methodName: string | null,
+	/**  Only the Nth lambda on the line; 0 for none of them. */
+	lambda: number | null,
+	/**  Default all. none only records hits. */
+	suspendPolicy: Suspend | null,
+	/**  Boolean Java expression or block. */
+	condition: string | null,
+	/**  Stop from the Nth hit on. */
+	hitCount: number | null,
+	/**  Stay off until that breakpoint is hit. */
+	triggerBreakpointId: BreakpointId | null,
+	/**  With a trigger: go off again after each hit. */
+	oneShot: boolean | null,
+	/**  Load and initialise the class now. Needs a stop. */
+	forceLoad: boolean | null,
+	/**  Default: the JVM used last. */
+	connectionId: ConnectionId | null,
+};
+
+export type BreakpointKind = "breakpoint" | "exception_breakpoint" | "field_breakpoint" | "logpoint";
+
 export type CallState = "RETURNED" | "THREW" | 
 /**  It passed its timeout and has not ended. */
-"RUNNING";
+"RUNNING" | 
+/**  It is held at a breakpoint. */
+"STOPPED";
+
+export type CancelInput = {
+	/**  Default: the only thread with a running evaluation. */
+	threadId: ThreadRef | null,
+	/**  Default: the JVM used last. */
+	connectionId: ConnectionId | null,
+};
+
+export type Cancelled = {
+	threadId: ThreadRef,
+	ended: boolean,
+	/**  What keeps the call from ending. */
+	blocked: string | null,
+};
 
 export type Capabilities = {
 	invokeJavaMethod: Capability,
@@ -68,6 +263,12 @@ export type Caveat = {
 };
 
 export type CaveatKind = "STATIC_INITIALIZER" | "EXISTING_INSTANCES" | "OLD_FRAMES" | "ANNOTATIONS" | "RESOURCES" | "NOT_LOADED";
+
+export type Chain = {
+	triggerId: BreakpointId,
+	oneShot: boolean,
+	armed: boolean,
+};
 
 export type ChangedArgument = {
 	name: string,
@@ -113,6 +314,25 @@ export type ClassStatus = "RELOADED" |
 /**  Not loaded yet; it gets the new code when it loads. */
 "PENDING_LOAD" | "SKIPPED" | "UNSUPPORTED" | "FAILED";
 
+export type ClearInput = {
+	/**  Comma-separated kinds, as in jdwp_overview, or all. */
+	types: string,
+	/**  Text to find in class, label, expression or type. */
+	filter: string | null,
+	/**  Default: the JVM used last. */
+	connectionId: ConnectionId | null,
+};
+
+export type Cleared = {
+	breakpoints: Breakpoint[],
+	watchers: Watcher[],
+	marks: Mark[],
+	/**  Breakpoints that depended on a cleared one, and are now on. */
+	armed: BreakpointId[],
+	/**  Matches that belong to other clients, and stay. */
+	kept: number,
+};
+
 export type Configuration = {
 	name: string,
 	typeName: string,
@@ -135,13 +355,22 @@ export type ConfigurationList = {
 	configurations: Configuration[],
 };
 
+export type ConnectInput = {
+	/**  Default localhost. */
+	host: string | null,
+	/**  Default: --port, else JVM_JDWP_PORT, else 5005. */
+	port: number | null,
+	/**  Default: the JVM used last. */
+	connectionId: ConnectionId | null,
+};
+
 export type Connection = {
 	connectionId: ConnectionId,
 	/**  What `sessionName` parameters take for this JVM. */
 	sessionName: string,
 	applicationName: string,
 	pid: string | null,
-	source: Source,
+	source: ConnectionSource,
 	host: string,
 	port: number | null,
 	httpPort: number | null,
@@ -170,12 +399,37 @@ export type ConnectionList = {
 	connections: Connection[],
 };
 
+export type ConnectionSource = "LOCAL" | "REMOTE";
+
 export type ConnectionState = "CONNECTED" | "DISCONNECTED";
+
+export type ContextInput = {
+	/**  Default 5. */
+	maxFrames: number | null,
+	/**  Also show the fields of this. Default true. */
+	includeThisFields: boolean | null,
+	/**  Default: the JVM used last. */
+	connectionId: ConnectionId | null,
+};
 
 /**  What is being captured, so that an empty list can be told from a blind one. */
 export type Coverage = {
 	sources: string[],
 	since: EpochMillis,
+};
+
+export type CurrentThread = {
+	stop: StopSummary | null,
+	unseenStops: number,
+};
+
+export type DebugJvm = {
+	pid: string,
+	displayName: string,
+	javaVersion: string | null,
+	/**  0 when the JVM chose a free one, and it was not asked which. */
+	debugPort: number | null,
+	connectionId: ConnectionId | null,
 };
 
 /**  A JVM that can be reloaded, through either channel. */
@@ -186,6 +440,42 @@ export type DebuggerSession = {
 	debuggerAttached: boolean,
 };
 
+export type DependencyInput = {
+	/**  The breakpoint to gate. */
+	dependentId: BreakpointId,
+	/**  The breakpoint whose hit opens the gate. */
+	triggerId: BreakpointId,
+	/**  Go off again after each hit. */
+	oneShot: boolean | null,
+	/**  Default: the JVM used last. */
+	connectionId: ConnectionId | null,
+};
+
+export type DependentChoice = {
+	/**  The gated breakpoint. */
+	dependentId: BreakpointId,
+	/**  Default: the JVM used last. */
+	connectionId: ConnectionId | null,
+};
+
+export type DiagnoseInput = {
+	/**  Also ask JVMs for a debug port that their command line does not show. They can notice. */
+	inspectAll: boolean | null,
+	/**  Default: the JVM used last. */
+	connectionId: ConnectionId | null,
+};
+
+export type Diagnosis = {
+	version: string,
+	backendPid: number,
+	project: string,
+	sourceFiles: number,
+	clients: string[],
+	/**  Null when no debugger is attached and none was. */
+	session: SessionHealth | null,
+	localJvms: DebugJvm[],
+};
+
 export type Diagnostic = {
 	/**  Relative to the project. */
 	file: string,
@@ -194,10 +484,43 @@ export type Diagnostic = {
 	message: string,
 };
 
+/**  What a reset, or a disconnect, has removed. */
+export type Dropped = {
+	breakpoints: number,
+	watchers: number,
+	marks: number,
+	stops: number,
+	events: number,
+	detached: boolean,
+	/**  Another client is connected, so only the caller's own went. */
+	shared: boolean,
+};
+
 /**  Milliseconds since 1970. They stay far below 2^53, so JavaScript reads them exactly. */
 export type EpochMillis = number;
 
-export type ErrorCode = "NO_PROJECT" | "INVALID_ARGUMENT" | "NO_CONNECTION" | "CONNECTION_AMBIGUOUS" | "CONNECTION_NOT_FOUND" | "CONNECTION_INACTIVE" | "NO_DEBUGGER_SESSION" | "SESSION_NOT_FOUND" | "SESSION_AMBIGUOUS" | "TARGET_MISMATCH" | "ATTACH_FAILED" | "LAUNCH_FAILED" | "SPRING_NOT_READY" | "LOGS_UNAVAILABLE" | "SQL_HISTORY_UNAVAILABLE" | "HOTSWAP_COMPILE_FAILED" | "HOTSWAP_CLASS_STRUCTURE_CHANGED" | "HOTSWAP_FAILED" | "HOTSWAP_OPERATION_NOT_FOUND" | "INVOCATION_FAILED" | "TIMEOUT" | "INTERNAL_ERROR";
+export type ErrorCode = "NO_PROJECT" | "INVALID_ARGUMENT" | "NO_CONNECTION" | "CONNECTION_AMBIGUOUS" | "CONNECTION_NOT_FOUND" | "CONNECTION_INACTIVE" | "NO_DEBUGGER_SESSION" | "SESSION_NOT_FOUND" | "SESSION_AMBIGUOUS" | "TARGET_MISMATCH" | "ATTACH_FAILED" | "LAUNCH_FAILED" | "SPRING_NOT_READY" | "TARGET_SUSPENDED" | "NO_STOP" | "THREAD_NOT_SUSPENDED" | "THREAD_BUSY" | "OBJECT_NOT_FOUND" | "SOURCE_NOT_FOUND" | "EVALUATION_FAILED" | "LOGS_UNAVAILABLE" | "SQL_HISTORY_UNAVAILABLE" | "HOTSWAP_COMPILE_FAILED" | "HOTSWAP_CLASS_STRUCTURE_CHANGED" | "HOTSWAP_FAILED" | "HOTSWAP_OPERATION_NOT_FOUND" | "INVOCATION_FAILED" | "TIMEOUT" | "INTERNAL_ERROR";
+
+export type EvaluateInput = {
+	/**  Java expression, or a { ...; return x; } block. */
+	expression: string,
+	/**  Default: the thread of the current stop. */
+	threadId: ThreadRef | null,
+	/**  Default 0, the top. */
+	frameIndex: number | null,
+	/**  Default: the JVM used last. */
+	connectionId: ConnectionId | null,
+};
+
+export type Evaluated = {
+	expression: string,
+	/**  Null while it is still running. */
+	value: string | null,
+	objectId: ObjectRef | null,
+	/**  It passed 20 s; this says what the thread is doing. The result goes to the event history. */
+	stillRunning: string | null,
+	note: string | null,
+};
 
 export type Event = 
 /**  The whole list, whenever any of it changes. */
@@ -205,7 +528,192 @@ export type Event =
 /**  A reload began or changed; it replaces the record with the same id. */
 { kind: "operation"; data: Operation } | { kind: "run"; data: Run } | { kind: "records"; data: Records };
 
+export type EventType = "BREAKPOINT" | "STEP" | "EXCEPTION" | "LOGPOINT" | "EXCEPTION_LOG" | "FIELD_ACCESS" | "FIELD_MODIFICATION" | "FIELD_LOGPOINT" | "CLASS_PREPARE" | "CHAIN_ARMED" | "CHAIN_DISARMED" | "CHAIN_BROKEN" | "RECONNECT" | "VM_START" | "VM_DEATH" | "STEP_INTERRUPTED" | "CONDITION_ERROR" | "LOGPOINT_ERROR" | "BREAKPOINT_SUPPRESSED" | "EXCEPTION_SUPPRESSED" | "FIELD_SUPPRESSED" | "EVALUATION_COMPLETED_LATE" | "EVALUATION_UNBLOCKED" | "EVENT_CANCELLED";
+
+export type Events = {
+	events: HistoryEntry[],
+	/**  Earlier matches that this reply leaves out. */
+	earlier: number,
+	/**  Entries that the full history has lost. */
+	dropped: number,
+};
+
+export type EventsCleared = {
+	cleared: number,
+};
+
+export type EventsInput = {
+	/**  How many. Default 20, at most 100. */
+	count: number | null,
+	/**  Only entries before this number, to page back. */
+	before: number | null,
+	/**  Only those of this breakpoint. */
+	breakpointId: BreakpointId | null,
+	/**  Default: the JVM used last. */
+	connectionId: ConnectionId | null,
+};
+
+export type ExceptionBreakpointInput = {
+	/**  thread (default) or all. */
+	suspendPolicy: Suspend | null,
+} & ExceptionInput;
+
+export type ExceptionInput = {
+	/**  The exception's type; subtypes match. Required. */
+	className: string | null,
+	/**  The same as className. */
+	exceptionClass: string | null,
+	/**  Match throws that have a handler. Default true. */
+	caught: boolean | null,
+	/**  Match throws that have none. Default true. */
+	uncaught: boolean | null,
+	/**  Boolean Java expression or block, with $exception. */
+	condition: string | null,
+	/**  Only throws in this class; * may start or end it. */
+	thrownIn: string | null,
+	/**  Comma-separated patterns of throwing classes to skip. */
+	notThrownIn: string | null,
+	/**  Stay off until that breakpoint is hit. */
+	triggerBreakpointId: BreakpointId | null,
+	/**  With a trigger: go off again after each hit. */
+	oneShot: boolean | null,
+	/**  Load and initialise the class now. Needs a stop. */
+	forceLoad: boolean | null,
+	/**  Default: the JVM used last. */
+	connectionId: ConnectionId | null,
+};
+
+export type ExceptionLogpointInput = {
+	/**  Java expression or block to record, with $exception. */
+	expression: string,
+} & ExceptionInput;
+
 export type FetchStatus = "NOT_REQUESTED" | "SKIPPED" | "SUCCESS" | "FAILED";
+
+export type FieldInput = {
+	/**  Binary name of the class. */
+	className: string,
+	/**  The field to watch. */
+	fieldName: string,
+	/**  access, modification or both. */
+	mode: string,
+	/**  Boolean Java expression or block, with $oldValue, $newValue, $object, $fieldName and $mode. */
+	condition: string | null,
+	/**  Only this thread. */
+	threadFilterId: ThreadRef | null,
+	/**  Only this object. */
+	objectFilterId: ObjectRef | null,
+	/**  Ignore writes by the class's own constructors and static initialiser. */
+	excludeConstructors: boolean | null,
+	/**  Stay off until that breakpoint is hit. */
+	triggerBreakpointId: BreakpointId | null,
+	/**  With a trigger: go off again after each hit. */
+	oneShot: boolean | null,
+	/**  Load and initialise the class now. Needs a stop. */
+	forceLoad: boolean | null,
+	/**  Default: the JVM used last. */
+	connectionId: ConnectionId | null,
+};
+
+export type FieldLogpointInput = {
+	/**  Java expression or block to record, with the condition's $ names. */
+	expression: string,
+} & FieldInput;
+
+export type Fields = {
+	/**  The object itself, as it prints. */
+	object: string,
+	entries: Variable[],
+	/**  Null when only walking to the end would tell. */
+	total: number | null,
+	nextOffset: number | null,
+};
+
+export type FieldsInput = {
+	/**  From Object#N or Array#N. */
+	objectId: ObjectRef,
+	/**  The first element, entry or character to show. */
+	offset: number | null,
+	/**  Most to show. Default 50, at most 500. */
+	limit: number | null,
+	/**  Show a collection's own fields. */
+	raw: boolean | null,
+	/**  Default: the JVM used last. */
+	connectionId: ConnectionId | null,
+};
+
+export type FollowInput = {
+	/**  The id that invoke_java_method or run_and_invoke returned. */
+	invocationId: InvocationId,
+	/**  How long to wait for its end. Default 30000. */
+	waitMillis: number | null,
+	/**  Interrupt the call's thread first. */
+	cancel: boolean | null,
+};
+
+/**  A call, as it stands now. */
+export type Followed = {
+	/**  As in `run_and_invoke`, on the edit that was the latest when the call began. Null until it ends. */
+	verdict: Verdict | null,
+	reason: string,
+	changedMethods: ChangedMethod[],
+	caveats: Caveat[],
+	logs: LogRecord[],
+	sql: SqlRecord[],
+	droppedLogs: number,
+	droppedSql: number,
+} & Invocation;
+
+export type ForceReturnInput = {
+	/**  Default: the thread of the current stop. */
+	threadId: ThreadRef | null,
+	/**  Java expression to return; none for a void method. */
+	value: string | null,
+	/**  Default: the JVM used last. */
+	connectionId: ConnectionId | null,
+};
+
+export type Frame = {
+	/**  Its true depth, whatever frames are folded. */
+	index: number,
+	at: Place,
+};
+
+export type FrameChoice = {
+	/**  Default: the thread of the current stop. */
+	threadId: ThreadRef | null,
+	/**  Default 0, the top. */
+	frameIndex: number | null,
+	/**  Default: the JVM used last. */
+	connectionId: ConnectionId | null,
+};
+
+export type HistoryEntry = {
+	number: number,
+	/**  Counts attaches. */
+	session: number,
+	eventType: EventType,
+	summary: string,
+	time: EpochMillis,
+	breakpointId: BreakpointId | null,
+	threadId: ThreadRef | null,
+};
+
+export type Instances = {
+	className: string,
+	instances: Variable[],
+	/**  Whether there are more than these. */
+	more: boolean,
+};
+
+export type InstancesInput = {
+	/**  Binary name of the class. Instances of loaded subclasses count too. */
+	className: string,
+	/**  Most to show. Default 20, at most 200. */
+	limit: number | null,
+	/**  Default: the JVM used last. */
+	connectionId: ConnectionId | null,
+};
 
 export type Invocation = {
 	invocationId: InvocationId,
@@ -227,6 +735,8 @@ export type Invocation = {
 	durationMillis: number,
 	offsetPath: string | null,
 	traceOffsetPath: string | null,
+	/**  Where it is held, in the state STOPPED. */
+	stop: Stop | null,
 	error: ToolError | null,
 };
 
@@ -296,6 +806,26 @@ export type Launched = {
 	consoleFile: string,
 };
 
+export type Locals = {
+	at: Place,
+	variables: Variable[],
+	marks: Mark[],
+	notes: string[],
+};
+
+export type Locks = {
+	blocked: Blocked[],
+	/**  Each cycle, by thread name. */
+	deadlocks: string[][],
+};
+
+export type LocksInput = {
+	/**  Also the JVM's and the test runner's own threads. */
+	includeSystemThreads: boolean | null,
+	/**  Default: the JVM used last. */
+	connectionId: ConnectionId | null,
+};
+
 export type LogFilter = {
 	/**  Only this level, not those above it: TRACE, DEBUG, INFO, WARN or ERROR. */
 	level: string | null,
@@ -311,10 +841,63 @@ export type LogRecord = {
 	invocationId: InvocationId | null,
 };
 
+export type LogpointInput = {
+	/**  Binary name of the class. */
+	className: string | null,
+	/**  The source file's path or name, in place of className. */
+	file: string | null,
+	/**  Line in the source file. */
+	lineNumber: number,
+	/**  Only the Nth lambda on the line; 0 for none of them. */
+	lambda: number | null,
+	/**  Java expression or block to record. */
+	expression: string,
+	/**  Boolean Java expression or block. */
+	condition: string | null,
+	/**  Load and initialise the class now. Needs a stop. */
+	forceLoad: boolean | null,
+	/**  Default: the JVM used last. */
+	connectionId: ConnectionId | null,
+};
+
+export type Mark = {
+	label: string,
+	objectId: ObjectRef,
+	className: string,
+	pinned: boolean,
+	collected: boolean,
+};
+
+export type MarkChoice = {
+	/**  The mark's name. */
+	label: string,
+	/**  Default: the JVM used last. */
+	connectionId: ConnectionId | null,
+};
+
+export type MarkInput = {
+	/**  A Java identifier, without the $. */
+	label: string,
+	/**  From Object#N or Array#N. */
+	objectId: ObjectRef,
+	/**  Keep it from being collected. Default true. */
+	pin: boolean | null,
+	/**  Default: the JVM used last. */
+	connectionId: ConnectionId | null,
+};
+
 export type NextAction = "INVOKE" | "SELECT_CONNECTION" | "WAIT_FOR_SPRING" | "ATTACH_JVM" | "START_RUN_CONFIGURATION";
 
 /**  The input of a command that needs nothing but its project. */
 export type NoInput = Record<string, never>;
+
+/**  An object of one JVM, printed as `Object#N` or `Array#N`. */
+export type ObjectRef = number;
+
+export type OnConnection = {
+	/**  Default: the JVM used last. */
+	connectionId: ConnectionId | null,
+};
 
 /**  The record of one reload. Its verdict and counts are summed over every call since. */
 export type Operation = {
@@ -340,6 +923,8 @@ export type Operation = {
 	readBack: ReadBack | null,
 	changedMethods: ChangedMethod[],
 	caveats: Caveat[],
+	/**  Frames of stopped threads that still run the old code. `jdwp_pop_frame` enters one anew. */
+	reenterable: Reenterable[],
 	/**  Null while it runs, and when it changed no code. */
 	verdict: Verdict | null,
 	/**  The newest calls that the counts cover. */
@@ -375,6 +960,25 @@ export type Outstanding = {
 	caveats: Caveat[],
 };
 
+export type Overview = {
+	breakpoints: Breakpoint[],
+	watchers: Watcher[],
+	marks: Mark[],
+	/**  The kinds that were asked for and have no entry, when those are to be shown. */
+	empty: string[],
+};
+
+export type OverviewInput = {
+	/**  Comma-separated: breakpoint, exception_breakpoint, field_breakpoint, logpoint, watcher, mark. Default all. */
+	types: string | null,
+	/**  Text to find in class, label, expression or type. */
+	filter: string | null,
+	/**  Also show empty groups. */
+	showEmpty: boolean | null,
+	/**  Default: the JVM used last. */
+	connectionId: ConnectionId | null,
+};
+
 export type Page<T> = {
 	records: T[],
 	coverage: Coverage,
@@ -382,6 +986,24 @@ export type Page<T> = {
 	dropped: number,
 	/**  Older matches that the limit, or the size of a reply, left out. */
 	omitted: number,
+};
+
+export type Place = {
+	className: string,
+	/**  Null in a frame that still runs the code from before a swap. */
+	methodName: string | null,
+	line: number | null,
+};
+
+export type PopFrameInput = {
+	/**  Default: the thread of the current stop. */
+	threadId: ThreadRef | null,
+	/**  Pops this frame and those above it. Default 0. */
+	frameIndex: number | null,
+	/**  false stays in the caller, before the call. Default true. */
+	reenter: boolean | null,
+	/**  Default: the JVM used last. */
+	connectionId: ConnectionId | null,
 };
 
 export type ProjectInfo = {
@@ -426,6 +1048,13 @@ export type Records = {
 	sql: SqlRecord[],
 };
 
+export type Reenterable = {
+	threadId: ThreadRef,
+	threadName: string,
+	frameIndex: number,
+	className: string,
+};
+
 export type ReloadInput = {
 	/**  Which JVM, by session name or connection id; needed when several are connected. */
 	sessionName: string | null,
@@ -440,9 +1069,25 @@ export type ReloadInput = {
 /**  The reply to a reload: its operation, failing as that does. */
 export type Reloaded = Operation;
 
+export type RenameMarkInput = {
+	/**  Its present name. */
+	oldLabel: string,
+	/**  Its new name. */
+	newLabel: string,
+	/**  Default: the JVM used last. */
+	connectionId: ConnectionId | null,
+};
+
 export type ResultClassType = "VOID" | "NULL" | "SIMPLE" | "OBJECT";
 
 export type ResultView = "TO_STRING" | "JSON" | "DEBUG" | "NONE";
+
+export type Resumed = {
+	stops: number,
+	holds: number,
+	/**  These stay held. */
+	unseen: StopSummary[],
+};
 
 /**  One pass through the whole loop. */
 export type Run = {
@@ -500,6 +1145,47 @@ export type RunInput = {
 	verifySql: boolean | null,
 } & InvokeInput;
 
+export type SessionHealth = {
+	connectionId: ConnectionId | null,
+	address: string | null,
+	/**  Null when the JVM did not answer. */
+	vm: VmVersion | null,
+	roundTripMicros: number | null,
+	problem: string | null,
+	stops: number,
+	unseenStops: number,
+	/**  The threads that an evaluation is using. */
+	busyThreads: ThreadRef[],
+	breakpoints: Breakpoint[],
+	events: HistoryEntry[],
+	classPath: string[],
+	classPathEntries: number,
+};
+
+export type SetFieldInput = {
+	/**  From Object#N. */
+	objectId: ObjectRef,
+	/**  The field's name. */
+	fieldName: string,
+	/**  A Java expression. For a String, plain text works too. */
+	value: string,
+	/**  Default: the JVM used last. */
+	connectionId: ConnectionId | null,
+};
+
+export type SetLocalInput = {
+	/**  Default: the thread of the current stop. */
+	threadId: ThreadRef | null,
+	/**  Default 0, the top. */
+	frameIndex: number | null,
+	/**  The local's name. */
+	varName: string,
+	/**  A Java expression. For a String, plain text works too. */
+	value: string,
+	/**  Default: the JVM used last. */
+	connectionId: ConnectionId | null,
+};
+
 /**  The session so far, oldest first. */
 export type Snapshot = {
 	project: ProjectInfo,
@@ -509,7 +1195,29 @@ export type Snapshot = {
 	records: Records[],
 };
 
-export type Source = "LOCAL" | "REMOTE";
+export type Source = {
+	/**  A path in the project, or a file in a jar. */
+	origin: string,
+	firstLine: number,
+	lines: string[],
+	currentLine: number | null,
+	warning: string | null,
+};
+
+export type SourceInput = {
+	/**  Default: the thread of the current stop. */
+	threadId: ThreadRef | null,
+	/**  Default 0, the top. */
+	frameIndex: number | null,
+	/**  A class, in place of a frame. */
+	className: string | null,
+	/**  The line to centre on. Default: the frame's. */
+	lineNumber: number | null,
+	/**  Lines on each side. Default 10, at most 100. */
+	contextLines: number | null,
+	/**  Default: the JVM used last. */
+	connectionId: ConnectionId | null,
+};
 
 export type SqlRecord = {
 	timestamp: EpochMillis,
@@ -528,6 +1236,32 @@ export type SqlRecord = {
 	invocationId: InvocationId | null,
 };
 
+export type Stack = {
+	threadId: ThreadRef,
+	threadName: string,
+	frames: Frame[],
+	frameCount: number,
+	/**  The first frame that this reply did not get to. */
+	nextFrame: number | null,
+	/**  The thread was paused for this look alone, and runs on. */
+	running: boolean,
+	/**  What it waits for, then what that lock's owner waits for, and so on. */
+	blocked: Blocked[],
+};
+
+export type StackInput = {
+	/**  Default: the thread of the current stop. */
+	threadId: ThreadRef | null,
+	/**  Default 10. */
+	maxFrames: number | null,
+	/**  Also test-runner and reflection frames. */
+	includeNoise: boolean | null,
+	/**  Start at this frame. */
+	startFrame: number | null,
+	/**  Default: the JVM used last. */
+	connectionId: ConnectionId | null,
+};
+
 export type Status = {
 	project: ProjectInfo,
 	connections: Connection[],
@@ -543,7 +1277,122 @@ export type Step = {
 	durationMillis: number,
 };
 
+export type StepInput = {
+	/**  Default: the thread of the current stop. */
+	threadId: ThreadRef | null,
+	/**  Wait up to 30 s, and return the stop. */
+	wait: boolean | null,
+	/**  Default: the JVM used last. */
+	connectionId: ConnectionId | null,
+};
+
+export type StepIntoInput = {
+	/**  Default: the thread of the current stop. */
+	threadId: ThreadRef | null,
+	/**  Wait up to 30 s, and return the stop. */
+	wait: boolean | null,
+	/**  Enter this call of the line, and pass over the others and any proxy. */
+	methodName: string | null,
+	/**  Default: the JVM used last. */
+	connectionId: ConnectionId | null,
+};
+
 export type StepStatus = "SUCCESS" | "SKIPPED" | "FAILED";
+
+export type Stop = {
+	summary: StopSummary,
+	sourceLine: string | null,
+	/**  The exception, the field's values, or what a method has just returned. */
+	details: Variable[],
+	/**  For an exception: where it will be caught. */
+	catchSite: Place | null,
+	frames: Frame[],
+	frameCount: number,
+	locals: Variable[],
+	thisFields: Variable[],
+	marks: Mark[],
+	notes: string[],
+	/**  The call of `invoke_java_method` that this thread works for. */
+	invocationId: InvocationId | null,
+	/**  Further stops that wait to be presented. */
+	unseenStops: number,
+};
+
+export type StopCause = "breakpoint" | "field_breakpoint" | "step" | "exception" | "vm_start";
+
+export type StopSummary = {
+	threadId: ThreadRef,
+	threadName: string,
+	cause: StopCause,
+	breakpointId: BreakpointId | null,
+	/**  Whether every thread is held, or this one alone. */
+	allThreads: boolean,
+	/**  Null at VM start. */
+	at: Place | null,
+};
+
+export type Suspend = "all" | "thread" | "none";
+
+export type Thread = {
+	threadId: ThreadRef,
+	name: string,
+	state: ThreadState,
+	suspended: boolean,
+	isVirtual: boolean,
+	/**  Known while it is suspended. */
+	frameCount: number | null,
+	at: Place | null,
+	blocked: Blocked | null,
+};
+
+export type ThreadChoice = {
+	/**  The thread's id. */
+	threadId: ThreadRef,
+	/**  Default: the JVM used last. */
+	connectionId: ConnectionId | null,
+};
+
+export type ThreadHeld = {
+	threadId: ThreadRef,
+	threadName: string,
+	/**  False when it was so already. */
+	changed: boolean,
+	suspended: boolean,
+};
+
+/**  A thread of one JVM. Threads and objects share their ids, and none is given out twice. */
+export type ThreadRef = number;
+
+export type ThreadState = "RUNNING" | "SLEEPING" | "BLOCKED" | "WAITING" | "ENDED";
+
+export type Threads = {
+	threads: Thread[],
+	systemThreads: number,
+	/**  Matches beyond the most that one reply lists. */
+	omitted: number,
+};
+
+export type ThreadsInput = {
+	/**  Also the JVM's and the test runner's own threads. */
+	includeSystemThreads: boolean | null,
+	/**  Also virtual threads that are not stopped. The JVM pauses to find them. */
+	includeVirtualThreads: boolean | null,
+	/**  Also the top frame of each suspended thread, and what it waits for. */
+	verbose: boolean | null,
+	/**  Only names that hold this text. */
+	filter: string | null,
+	/**  Default: the JVM used last. */
+	connectionId: ConnectionId | null,
+};
+
+export type ToStringInput = {
+	/**  From Object#N or Array#N. */
+	objectId: ObjectRef,
+	/**  Default: the thread of the current stop. */
+	threadId: ThreadRef | null,
+	/**  Default: the JVM used last. */
+	connectionId: ConnectionId | null,
+};
 
 export type ToolError = {
 	code: ErrorCode,
@@ -563,5 +1412,111 @@ export type Update =
 /**  There is no backend now. A snapshot follows once there is one. */
 { kind: "offline"; data: ToolError };
 
+export type Variable = {
+	name: string,
+	/**  As Java would write it. Numbers are text too, so that a long keeps every digit. */
+	value: string,
+	objectId: ObjectRef | null,
+};
+
 export type Verdict = "PROVEN" | "PARTLY_PROVEN" | "NOT_REACHED" | "NO_CHANGES" | "NOT_SWAPPED" | "UNVERIFIED";
+
+export type VmVersion = {
+	name: string,
+	version: string,
+};
+
+export type WaitForAttachInput = {
+	/**  Default localhost. */
+	host: string | null,
+	/**  Default: --port, else JVM_JDWP_PORT, else 5005. */
+	port: number | null,
+	/**  Default 30000. */
+	timeoutMs: number | null,
+	/**  Accept only a new JVM that waits at VM start. */
+	requireVmStart: boolean | null,
+	/**  Default: the JVM used last. */
+	connectionId: ConnectionId | null,
+};
+
+export type WaitInput = {
+	/**  Default 30000. */
+	timeoutMs: number | null,
+	/**  Release, and wait for, this thread only. */
+	threadId: ThreadRef | null,
+	/**  Run to this line, unless something else stops first. */
+	lineNumber: number | null,
+	/**  The class of that line. Default: that of the current stop. */
+	className: string | null,
+	/**  Default: the JVM used last. */
+	connectionId: ConnectionId | null,
+};
+
+export type WaitStatus = "stopped" | 
+/**  The wait ran out. */
+"still_waiting" | 
+/**  The step has begun, and was not waited for. */
+"stepping" | 
+/**  A reset happened during the wait. */
+"no_event" | "vm_death" | "vm_gone";
+
+export type Waited = {
+	status: WaitStatus,
+	stop: Stop | null,
+	/**  Why nothing stopped. */
+	reasons: string[],
+};
+
+export type WatchInput = {
+	/**  Default: the thread of the current stop. */
+	threadId: ThreadRef | null,
+	/**  current_frame (default), or full_stack for each frame on a breakpoint's line. */
+	scope: string | null,
+	/**  Whose watchers to run in current_frame. Default: the breakpoint hit last. */
+	breakpointId: BreakpointId | null,
+	/**  Default: the JVM used last. */
+	connectionId: ConnectionId | null,
+};
+
+export type WatchResults = {
+	results: Watched[],
+	/**  Evaluating passed 20 s. The results go to the event history. */
+	stillRunning: string | null,
+};
+
+export type Watched = {
+	watcher: Watcher,
+	frameIndex: number,
+	value: string | null,
+	error: string | null,
+};
+
+export type Watcher = {
+	watcherId: string,
+	breakpointId: BreakpointId,
+	label: string,
+	expression: string,
+};
+
+export type WatcherChoice = {
+	/**  From jdwp_attach_watcher. */
+	watcherId: string,
+	/**  Default: the JVM used last. */
+	connectionId: ConnectionId | null,
+};
+
+export type WatcherInput = {
+	/**  The breakpoint's id. */
+	breakpointId: BreakpointId,
+	/**  Shown beside the result. */
+	label: string,
+	/**  Java expression or block. */
+	expression: string,
+	/**  Default: the JVM used last. */
+	connectionId: ConnectionId | null,
+};
+
+export type Watchers = {
+	watchers: Watcher[],
+};
 

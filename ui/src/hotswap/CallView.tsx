@@ -3,7 +3,7 @@
 import type { Invocation, Run } from "../backend/bindings.ts";
 import { Level } from "../logs/LogLine.tsx";
 import { select } from "../session/selection.ts";
-import { count, duration, memberName } from "../text/format.ts";
+import { count, duration, memberName, simpleName } from "../text/format.ts";
 import { Part } from "./Part.tsx";
 
 export function CallView({ run, invocation }: { run: Run; invocation: Invocation }) {
@@ -61,6 +61,11 @@ export function CallView({ run, invocation }: { run: Run; invocation: Invocation
 function Result({ invocation }: { invocation: Invocation }) {
   const { state, throwable, result, resultJson, resultClassType } = invocation;
   if (state === "RUNNING") return <p className="muted">The call had not ended when the wait for it did.</p>;
+  if (state === "STOPPED") {
+    const at = invocation.stop?.summary.at;
+    const place = at && ` at ${simpleName(at.className)}:${at.line ?? "?"}`;
+    return <p className="muted">The call stopped in the debugger{place} before it had a result.</p>;
+  }
   if (throwable) {
     return (
       <pre className="result" data-tone="bad">

@@ -1,6 +1,6 @@
 // What an edit changed, and which parts of it have not run or are not in effect.
 
-import type { Caveat, ChangedMethod, ClassResult, Diagnostic } from "../backend/bindings.ts";
+import type { Caveat, ChangedMethod, ClassResult, Diagnostic, Reenterable } from "../backend/bindings.ts";
 import { Badge } from "../controls/status.tsx";
 import type { Entry } from "../session/session.ts";
 import { fileName, lineRanges, memberName, simpleName, words } from "../text/format.ts";
@@ -15,6 +15,7 @@ export function EditView({ entry: { operation, run } }: { entry: Entry }) {
       <Part title="Changed">{changedMethods.map(methodRow)}</Part>
       <Part title="Classes">{unswapped.map(classRow)}</Part>
       <Part title="Caveats">{caveats.map(caveatRow)}</Part>
+      <Part title="Old frames">{operation.reenterable.map(frameRow)}</Part>
       <Part title="Outstanding">
         {(run?.outstanding ?? []).map((earlier) => (
           <div key={earlier.operationId}>
@@ -65,6 +66,15 @@ function classRow({ className, status, message }: ClassResult) {
       <code title={className}>{simpleName(className)}</code>
       <Badge tone={status === "PENDING_LOAD" ? "plain" : "bad"}>{words(status)}</Badge>
       <span>{message}</span>
+    </p>
+  );
+}
+
+function frameRow({ threadId, threadName, frameIndex, className }: Reenterable) {
+  return (
+    <p key={`${threadId}/${frameIndex}`}>
+      Frame {frameIndex} of the stopped thread {threadName} kept the old code of{" "}
+      <code title={className}>{simpleName(className)}</code>. <code>jdwp_pop_frame</code> enters it anew.
     </p>
   );
 }

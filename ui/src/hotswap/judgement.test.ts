@@ -10,6 +10,7 @@ test.each<[string, string, Partial<Operation>, Partial<Run> | null]>([
   ["NOT REACHED", "warn", provenSince, { verdict: "NOT_REACHED" }],
   ["NOT CALLED", "bad", provenSince, { verdict: null, invokeResult: null }],
   ["TIMED OUT", "warn", provenSince, { verdict: null, invokeResult: { state: "RUNNING" } as Invocation }],
+  ["STOPPED", "warn", provenSince, { verdict: null, invokeResult: { state: "STOPPED" } as Invocation }],
   ["SWAPPED", "busy", { status: "SUCCESS", verdict: "NOT_REACHED", invocationIds: [] }, null],
   ["NOT REACHED", "warn", { status: "SUCCESS", verdict: "NOT_REACHED", invocationIds: ["call"] }, null],
   ["NOT SWAPPED", "bad", { status: "UNSUPPORTED", verdict: null }, null],

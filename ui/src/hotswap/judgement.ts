@@ -30,6 +30,7 @@ export function judge({ operation, run }: Entry): Judgement {
 
 function judgeRun({ verdict, reason, invokeResult }: Run): Judgement {
   if (verdict) return { ...VERDICTS[verdict], reason };
+  if (invokeResult?.state === "STOPPED") return { label: "STOPPED", tone: "warn", reason };
   return invokeResult?.state === "RUNNING"
     ? { label: "TIMED OUT", tone: "warn", reason }
     : { label: "NOT CALLED", tone: "bad", reason };

@@ -16,10 +16,13 @@ use hotproof_api::{
 use serde_json::Value;
 use tokio::sync::Mutex;
 
+use crate::debug_port::DebugPort;
+
 type Slot = Arc<Mutex<Option<Arc<Client>>>>;
 
 pub struct Backends {
     kind: ClientKind,
+    debug_port: DebugPort,
     /// Where to look for this client's own project.
     start: PathBuf,
     own: OnceLock<PathBuf>,
@@ -30,8 +33,8 @@ pub struct Backends {
 }
 
 impl Backends {
-    pub fn new(start: PathBuf, kind: ClientKind) -> Self {
-        Self { kind, start, own: OnceLock::new(), program: env::current_exe(), clients: Mutex::default() }
+    pub fn new(start: PathBuf, kind: ClientKind, debug_port: DebugPort) -> Self {
+        Self { kind, debug_port, start, own: OnceLock::new(), program: env::current_exe(), clients: Mutex::default() }
     }
 
     pub fn own_project(&self) -> Result<&Path, ToolError> {
@@ -53,6 +56,7 @@ impl Backends {
         progress: impl Fn(&str) + Send + Sync,
     ) -> Result<Reply, ToolError> {
         let command = CommandSpec::find(name)?;
+        let input = self.debug_port.fill(name, input)?;
         let root = self.project_of(&input)?;
         let client = self.client(&root).await?;
         let reply = client.call(name, input.clone(), &progress).await;

@@ -12,8 +12,12 @@ pub fn envelope(tool: &str, reply: &Reply) -> Value {
         ("timestamp".into(), Utc::now().to_rfc3339_opts(SecondsFormat::Millis, true).into()),
     ]);
     let output = reply.output.clone().or_else(|| Some(failure_fields(tool, reply.error.as_ref()?))).unwrap_or_default();
-    let beside = match (CommandSpec::find(tool).map_or(Payload::Inline, |command| command.payload), output) {
-        (Payload::Inline, output) => output,
+    let payload = CommandSpec::find(tool).map_or(Payload::Inline, |command| command.payload);
+    if payload == Payload::Prose || !reply.notices.is_empty() {
+        fields.insert("notices".into(), json!(reply.notices));
+    }
+    let beside = match (payload, output) {
+        (Payload::Inline | Payload::Prose, output) => output,
         (Payload::RecordsUnderData, Value::Object(mut page)) => {
             fields.insert("data".into(), page.shift_remove("records").unwrap_or_default());
             page.into()
@@ -47,5 +51,20 @@ fn failure_fields(tool: &str, error: &ToolError) -> Value {
             json!({"message": error.message, "availableConfigurationNames": names(&["runConfiguration"])})
         }
         _ => Value::Null,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_debugger_reply_always_has_notices_and_another_only_when_there_are_some() {
+        let notices = |tool: &str, notices: &[String]| {
+            envelope(tool, &Reply { notices: notices.into(), ..json!({}).into() }).get("notices").cloned()
+        };
+        assert_eq!(notices("jdwp_resume", &[]), Some(json!([])));
+        assert_eq!(notices("run_and_invoke", &[]), None);
+        assert_eq!(notices("run_and_invoke", &["news".into()]), Some(json!(["news"])));
     }
 }

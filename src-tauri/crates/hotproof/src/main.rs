@@ -1,8 +1,10 @@
 //! The `hotproof` binary: a project's backend, and its MCP and terminal clients.
 
 mod backends;
+mod debug_port;
 mod envelope;
 mod mcp;
+mod prose;
 #[cfg(test)]
 mod reference;
 mod serve;
@@ -17,8 +19,15 @@ use std::{
 
 use clap::{Parser, Subcommand};
 use hotproof_api::{ToolError, backend::find_project};
+use tokio::runtime::Builder;
 
-use crate::terminal::{Format, Terminal, Verify};
+use crate::{
+    mcp::Offer,
+    terminal::{Format, Terminal, Verify},
+};
+
+/// Expressions are parsed and evaluated by recursion, and may nest 200 deep.
+const THREAD_STACK_BYTES: usize = 16 << 20;
 
 /// A Java debugger that proves a change works in the running program.
 #[derive(Parser)]
@@ -54,7 +63,13 @@ enum Command {
     /// Print the option that starts a JVM with Hotproof's agent
     Agent,
     /// Serve the tools to a coding agent over standard input and output
-    Mcp,
+    Mcp {
+        #[command(flatten)]
+        offer: Offer,
+        /// The default debug (JDWP) port [default: JVM_JDWP_PORT, else 5005]
+        #[arg(long, value_parser = clap::value_parser!(u16).range(1..))]
+        port: Option<u16>,
+    },
     /// Run the project's backend (clients start it when they need it)
     Serve {
         /// Start it in the background and return
@@ -68,7 +83,7 @@ enum Command {
 
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
-    let runtime = match tokio::runtime::Runtime::new() {
+    let runtime = match Builder::new_multi_thread().enable_all().thread_stack_size(THREAD_STACK_BYTES).build() {
         Ok(runtime) => runtime,
         Err(error) => return terminal::fail(&ToolError::internal(format!("Hotproof cannot start: {error}."))),
     };
@@ -87,7 +102,7 @@ async fn run(Arguments { project, json, command }: Arguments) -> Result<ExitCode
         Command::Jvms => terminal().call("list_attachable_jvms", None).await,
         Command::Stop => terminal().stop().await,
         Command::Agent => terminal().agent(),
-        Command::Mcp => mcp::run(project).await.map(|()| ExitCode::SUCCESS)?,
+        Command::Mcp { offer, port } => mcp::run(project, offer, port).await.map(|()| ExitCode::SUCCESS)?,
         Command::Serve { detach, root } => {
             let root: &Path = &root.map_or_else(|| find_project(&project), Ok)?;
             if detach { serve::detach(root).await } else { serve::run(root).await }?;

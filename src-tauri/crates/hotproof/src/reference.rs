@@ -15,9 +15,15 @@ fn reference() -> String {
 }
 
 fn section(command: &CommandSpec) -> String {
-    let effect = if command.effect == Effect::Reads { "Read-only. " } else { "" };
+    let effect = match command.effect {
+        Effect::Reads => "Reads.",
+        Effect::Connects => "Connects.",
+        Effect::Controls => "Controls.",
+        Effect::Changes => "Changes.",
+    };
     let payload = match command.payload {
         Payload::Inline => "The reply's fields stand beside `success`.",
+        Payload::Prose => "It answers in prose.",
         Payload::UnderData => "The reply's fields are under `data`.",
         Payload::RecordsUnderData => "`data` is the list of records; its other fields stand beside `success`.",
     };
@@ -33,7 +39,7 @@ fn section(command: &CommandSpec) -> String {
     };
     let rows: String = properties.iter().filter(|(name, _)| *name != PROJECT_PATH).map(row).collect();
     let table = if rows.is_empty() { rows } else { format!("\n| Parameter | Type | Meaning |\n|---|---|---|\n{rows}") };
-    format!("\n### {}\n\n{}\n\n{effect}{payload}\n{table}", command.name, command.description)
+    format!("\n### {}\n\n{}\n\nEffect: {effect} {payload}\n{table}", command.name, command.description)
 }
 
 #[test]

@@ -292,7 +292,7 @@ mod tests {
         let backend = async {
             for (id, input) in [next_request(&mut stream).await, next_request(&mut stream).await].into_iter().rev() {
                 send(&mut stream, &ToClient::Progress { id, message: input.to_string() }).await;
-                send(&mut stream, &ToClient::Reply { id, reply: Reply { output: Some(input), error: None } }).await;
+                send(&mut stream, &ToClient::Reply { id, reply: input.into() }).await;
             }
         };
         let call = async |number: u8| {

@@ -3,6 +3,7 @@
 mod attendance;
 mod log;
 mod reception;
+mod roster;
 mod session;
 
 use std::{
@@ -15,7 +16,7 @@ use std::{
 };
 
 use hotproof_api::{
-    Caller, Event, Reply, ToolError,
+    Caller, ClientId, Event, Reply, ToolError,
     backend::{endpoint::Endpoint, home},
 };
 use hotproof_engine::Engine;
@@ -37,6 +38,8 @@ trait Service: Clone + Send + Sync + 'static {
     fn run(&self, name: &str, input: Value, caller: &Caller) -> impl Future<Output = Reply> + Send;
     fn events(&self) -> broadcast::Receiver<Event>;
     fn runs_programs(&self) -> bool;
+    fn joined(&self, client: ClientId);
+    fn left(&self, client: ClientId);
 }
 
 impl Service for Engine {
@@ -50,6 +53,14 @@ impl Service for Engine {
 
     fn runs_programs(&self) -> bool {
         self.has_running_programs()
+    }
+
+    fn joined(&self, client: ClientId) {
+        self.client_joined(client);
+    }
+
+    fn left(&self, client: ClientId) {
+        self.client_left(client);
     }
 }
 

@@ -3,10 +3,7 @@
 //! One loop both admits clients and decides to end. So a client that was welcomed is never cut off by that decision,
 //! and one that comes too late gets no welcome and starts a new backend.
 
-use std::{
-    collections::HashMap,
-    time::{Duration, Instant},
-};
+use std::time::{Duration, Instant};
 
 use hotproof_api::backend::{
     ClientKind,
@@ -14,11 +11,11 @@ use hotproof_api::backend::{
     wire::{self, Frame, Greeting, VERSION, Welcome},
 };
 use tokio::{
-    task::{self, AbortHandle, JoinSet},
+    task::JoinSet,
     time::{sleep, timeout},
 };
 
-use super::{Service, attendance::Attendance, session};
+use super::{Service, attendance::Attendance, roster::Roster, session};
 
 const GREETING_PATIENCE: Duration = Duration::from_secs(10);
 const TICK: Duration = Duration::from_millis(500);
@@ -26,12 +23,21 @@ const TICK: Duration = Duration::from_millis(500);
 pub(super) async fn serve(listener: Listener, service: impl Service, mut attendance: Attendance) {
     let mut arriving = JoinSet::new();
     let mut sessions = JoinSet::new();
-    let mut clients: HashMap<task::Id, (ClientKind, AbortHandle)> = HashMap::new();
-    while attendance.awaits_someone(Instant::now(), service.runs_programs()) || !clients.is_empty() {
+    let mut roster = Roster::new(service.clone());
+    loop {
+        if !attendance.awaits_someone(Instant::now(), service.runs_programs()) {
+            let connected = roster.kinds();
+            if !connected.contains(&ClientKind::Terminal) {
+                roster.dismiss_terminal();
+            }
+            if connected.is_empty() {
+                return;
+            }
+        }
         tokio::select! {
             biased;
             Some(ended) = sessions.join_next_with_id() => {
-                if let Some((kind, _)) = clients.remove(&ended.map_or_else(|error| error.id(), |(id, ())| id)) {
+                if let Some(kind) = roster.session_ended(ended.map_or_else(|error| error.id(), |(id, ())| id)) {
                     tracing::info!(?kind, "a client left");
                     attendance.client_left(kind, Instant::now());
                 }
@@ -40,14 +46,12 @@ pub(super) async fn serve(listener: Listener, service: impl Service, mut attenda
                 let Ok(Some((mut stream, greeting))) = arrived else { continue };
                 if let Greeting::Stop = greeting {
                     attendance.stop_waiting();
-                    let commands = clients.extract_if(|_, (kind, _)| *kind == ClientKind::Terminal);
-                    commands.for_each(|(_, (_, session))| session.abort());
+                    roster.dismiss_terminal();
                 }
-                let welcomed = welcome(&mut stream, clients.values().map(|(kind, _)| *kind).collect()).await;
+                let welcomed = welcome(&mut stream, roster.kinds()).await;
                 if let Greeting::Join { version, kind } = greeting && welcomed && version == VERSION {
                     tracing::info!(?kind, "a client joined");
-                    let session = sessions.spawn(session::attend(stream, kind, service.clone()));
-                    clients.insert(session.id(), (kind, session));
+                    roster.join(kind, |client| sessions.spawn(session::attend(stream, client, service.clone())));
                 }
             }
             accepted = listener.accept() => match accepted {

@@ -4,7 +4,7 @@ use std::{collections::HashMap, future, panic::AssertUnwindSafe, time::Instant};
 
 use futures_util::FutureExt;
 use hotproof_api::{
-    Audience, Caller, CommandSpec, Event, Reply, ToolError,
+    Audience, Caller, ClientId, CommandSpec, Event, Reply, ToolError,
     backend::{
         ClientKind,
         wire::{self, Frame, ToBackend, ToClient},
@@ -27,10 +27,10 @@ type Outgoing = mpsc::Sender<Frame>;
 /// Subscribes before it returns, so that a snapshot taken on this connection has every later event after it.
 pub(super) fn attend(
     stream: impl AsyncRead + AsyncWrite,
-    kind: ClientKind,
+    client: ClientId,
     service: impl Service,
 ) -> impl Future<Output = ()> {
-    let events = (kind == ClientKind::Window).then(|| service.events());
+    let events = (client.kind == ClientKind::Window).then(|| service.events());
     async move {
         let (reader, mut writer) = tokio::io::split(stream);
         let (outgoing, mut frames) = mpsc::channel::<Frame>(OUTGOING_BACKLOG);
@@ -41,7 +41,7 @@ pub(super) fn attend(
         };
         tokio::select! {
             () = writing => {}
-            () = take_requests(reader, kind, service, &outgoing) => {}
+            () = take_requests(reader, client, service, &outgoing) => {}
             () = forward_events(events, &outgoing) => tracing::warn!("a window missed events and must join again"),
         }
     }
@@ -58,7 +58,7 @@ async fn forward_events(events: Option<broadcast::Receiver<Event>>, outgoing: &O
 
 async fn take_requests(
     mut reader: impl AsyncRead + Unpin,
-    kind: ClientKind,
+    client: ClientId,
     service: impl Service,
     outgoing: &Outgoing,
 ) {
@@ -74,9 +74,10 @@ async fn take_requests(
                     request.abort();
                 }
             }
-            ToBackend::Request { id, name, input } => match admit(&name, kind, open.len()) {
+            ToBackend::Request { id, name, input } => match admit(&name, client.kind, open.len()) {
                 Ok(()) => {
-                    drop(open.insert(id, running.spawn(answer(service.clone(), id, name, input, outgoing.clone()))))
+                    let answering = answer(service.clone(), client, id, name, input, outgoing.clone());
+                    open.insert(id, running.spawn(answering));
                 }
                 Err(refusal) => send_reply(id, refusal.into(), outgoing).await,
             },
@@ -95,9 +96,9 @@ fn admit(name: &str, kind: ClientKind, open_requests: usize) -> Result<(), ToolE
     Ok(())
 }
 
-async fn answer(service: impl Service, id: u64, name: String, input: Value, outgoing: Outgoing) {
+async fn answer(service: impl Service, client: ClientId, id: u64, name: String, input: Value, outgoing: Outgoing) {
     let progress = outgoing.clone();
-    let caller = Caller::new(move |message| {
+    let caller = Caller::new(client, move |message| {
         if let Ok(frame) = Frame::encode(&ToClient::Progress { id, message: message.into() }) {
             progress.try_send(frame).ok();
         }
@@ -143,7 +144,7 @@ mod tests {
                 caller.progress("hanging");
                 future::pending::<()>().await;
             }
-            Reply { output: Some(input), error: None }
+            input.into()
         }
 
         fn events(&self) -> broadcast::Receiver<Event> {
@@ -153,12 +154,16 @@ mod tests {
         fn runs_programs(&self) -> bool {
             false
         }
+
+        fn joined(&self, _client: ClientId) {}
+
+        fn left(&self, _client: ClientId) {}
     }
 
     fn join(kind: ClientKind) -> (DuplexStream, broadcast::Sender<Event>) {
         let (client, backend) = tokio::io::duplex(256);
         let events = broadcast::Sender::new(4);
-        tokio::spawn(attend(backend, kind, Faulty(events.clone())));
+        tokio::spawn(attend(backend, ClientId { kind, number: 1 }, Faulty(events.clone())));
         (client, events)
     }
 

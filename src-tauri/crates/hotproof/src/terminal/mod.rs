@@ -20,9 +20,9 @@ use hotproof_api::{
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use self::page::{DIM, PLAIN, Page};
+use self::page::{DIM, DOUBT, PLAIN, Page};
 pub use self::verify::Verify;
-use crate::{backends::Backends, envelope::envelope, mcp};
+use crate::{backends::Backends, debug_port::DebugPort, envelope::envelope, mcp::Offer, prose};
 
 pub const EXIT_CODES: &str = "\
 Exit codes:
@@ -49,7 +49,7 @@ pub struct Terminal {
 
 impl Terminal {
     pub fn new(project: PathBuf, format: Format) -> Self {
-        Self { backends: Backends::new(project, ClientKind::Terminal), format }
+        Self { backends: Backends::new(project, ClientKind::Terminal, DebugPort::new(None)), format }
     }
 
     pub async fn verify(&self, verify: Verify) -> ExitCode {
@@ -61,7 +61,7 @@ impl Terminal {
     }
 
     pub fn list_tools(&self) -> ExitCode {
-        self.finish(Ok((json!({"tools": mcp::tools()}), listing::tools())))
+        self.finish(Ok((json!({"tools": Offer::default().tools()}), listing::tools())))
     }
 
     pub fn agent(&self) -> ExitCode {
@@ -98,6 +98,13 @@ impl Terminal {
             Ok(input) => self.request(tool, input).await,
             Err(error) => error.into(),
         };
+        if self.format == Format::Text {
+            if let Some(text) = prose::render(tool, &reply) {
+                return show_prose(&Page::lines(&text), &reply);
+            }
+            // Standard output may be JSON that a script reads.
+            reply.notices.iter().for_each(|notice| Page::of(DOUBT, &format!("Note: {notice}")).print_to_stderr());
+        }
         if tool == RUN_TOOL
             && let Some(run) = typed::<Run>(&reply)
         {
@@ -112,7 +119,7 @@ impl Terminal {
     /// Shows the outcome of a command that is no tool.
     fn finish(&self, outcome: Result<(Value, Page), ToolError>) -> ExitCode {
         match outcome {
-            Ok((fields, page)) => self.show("", &Reply { output: Some(fields), error: None }, &page),
+            Ok((fields, page)) => self.show("", &fields.into(), &page),
             Err(error) => self.show("", &error.into(), &Page::default()),
         }
     }
@@ -128,6 +135,14 @@ impl Terminal {
 
 pub fn fail(error: &ToolError) -> ExitCode {
     report::error(error).print_to_stderr();
+    ExitCode::FAILURE
+}
+
+fn show_prose(page: &Page, reply: &Reply) -> ExitCode {
+    if reply.error.is_none() {
+        return print(page, 0);
+    }
+    page.print_to_stderr();
     ExitCode::FAILURE
 }
 
@@ -184,6 +199,6 @@ fn read_stdin() -> Result<String, ToolError> {
 fn name(clients: &[ClientKind]) -> String {
     let kinds = [(ClientKind::Mcp, "MCP client"), (ClientKind::Window, "window")];
     let counts = kinds.map(|(kind, noun)| (clients.iter().filter(|client| **client == kind).count(), noun));
-    let present = counts.iter().filter(|(count, _)| *count > 0).map(|(count, noun)| report::counted(*count, noun));
+    let present = counts.iter().filter(|(count, _)| *count > 0).map(|(count, noun)| prose::counted(*count, noun));
     present.collect::<Vec<_>>().join(" and ")
 }

@@ -32,8 +32,12 @@ impl Page {
 
     /// The escapes are JSON's own, so the value reads back unchanged.
     pub fn json(value: &Value) -> Self {
-        let text = format!("{value:#}").lines().map(|line| visible(line) + "\n").collect();
-        Self { text, ..Self::default() }
+        Self::lines(&format!("{value:#}"))
+    }
+
+    /// For text whose line breaks are all our own.
+    pub fn lines(text: &str) -> Self {
+        Self { text: text.lines().map(|line| visible(line) + "\n").collect(), ..Self::default() }
     }
 
     /// Lines after the first are indented, so that no text of a target can pass for a line of ours.

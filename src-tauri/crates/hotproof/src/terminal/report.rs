@@ -5,12 +5,13 @@ use hotproof_api::{
     Choice, ToolError,
     call::{CallState, Invocation, ResultClassType, Run},
     capture::{LogRecord, SqlRecord},
-    swap::{Caveat, ChangedMethod, ClassStatus, Operation, Verdict},
+    swap::{Caveat, ChangedMethod, ClassStatus, Operation, Reenterable, Verdict},
 };
 use serde::Serialize;
 use serde_json::json;
 
 use super::page::{BAD, BOLD, DIM, DOUBT, GOOD, PLAIN, Page};
+use crate::prose::{self, counted};
 
 const MAX_TRACE_LINES: usize = 12;
 
@@ -28,6 +29,7 @@ pub fn run(run: &Run) -> Page {
         run.changed_methods.iter().for_each(|method| changed_method(&mut page, "Changed", method));
     }
     run.caveats.iter().for_each(|each| caveat(&mut page, "Caveats", each));
+    run.hotswap.reenterable.iter().for_each(|frame| old_frame(&mut page, frame));
     for earlier in &run.outstanding {
         earlier.changed_methods.iter().for_each(|method| changed_method(&mut page, "Earlier", method));
         earlier.caveats.iter().for_each(|each| caveat(&mut page, "Earlier", each));
@@ -48,10 +50,6 @@ pub fn error(error: &ToolError) -> Page {
         page.line(&[(BOLD, "hint: "), (PLAIN, hint)]);
     }
     page
-}
-
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 fn choice(option: &Choice) -> [String; 4] {
@@ -114,6 +112,7 @@ fn outcome(page: &mut Page, call: &Invocation) {
     match (call.state, call.result_class_type, value) {
         (CallState::Threw, ..) => page.row(label, &[(BAD, &trace(call.throwable.as_deref().unwrap_or_default()))]),
         (CallState::Running, ..) => page.row(label, &[(DOUBT, "none yet: the call is still running")]),
+        (CallState::Stopped, ..) => stopped(page, call),
         (_, Some(ResultClassType::Void), _) => page.row(label, &[(DIM, "void")]),
         (_, Some(ResultClassType::Null), _) => page.row(label, &[(DIM, "null")]),
         (_, _, Some("")) => page.row(label, &[(DIM, "empty text")]),
@@ -129,6 +128,22 @@ fn outcome(page: &mut Page, call: &Invocation) {
     let method = format!("{}.{} in {}", simple_name(&call.class_name), call.method_name, call.application_name);
     let receiver = call.receiver.as_ref().map(|receiver| format!(" · {}", receiver.description)).unwrap_or_default();
     page.row(label, &[(DIM, &format!("{method} · {}{receiver}", duration(call.duration_millis)))]);
+}
+
+fn stopped(page: &mut Page, call: &Invocation) {
+    page.row("Result", &[(DOUBT, "none yet: the call is stopped in the debugger")]);
+    if let Some(stop) = &call.stop {
+        page.row("Result", &[(PLAIN, &prose::headline(&stop.summary))]);
+    }
+    let follow = format!("hotproof call get_invocation '{}'", json!({"invocationId": call.invocation_id}));
+    page.row("Result", &[(PLAIN, &format!("Go on with `hotproof call jdwp_resume`, then `{follow}`."))]);
+}
+
+fn old_frame(page: &mut Page, frame: &Reenterable) {
+    let Reenterable { thread_id, thread_name, frame_index, class_name } = frame;
+    let story = format!("Frame {frame_index} of {thread_name} still runs the old {}. ", simple_name(class_name));
+    let input = json!({"threadId": thread_id, "frameIndex": frame_index});
+    page.row("Frames", &[(DOUBT, &story), (PLAIN, &format!("`hotproof call jdwp_pop_frame '{input}'` re-enters it."))]);
 }
 
 /// The top of a stack trace, and each of its causes.

@@ -1,40 +1,32 @@
 //! `hotproof mcp`: the command table as MCP tools, over standard input and output.
 
+mod offer;
+mod resources;
+
 use std::path::PathBuf;
 
-use hotproof_api::{Audience, COMMANDS, CommandSpec, Effect, Reply, ToolError, backend::ClientKind};
+use hotproof_api::{Reply, ToolError, backend::ClientKind};
 use rmcp::{
     ErrorData, RoleServer, ServerHandler, ServiceExt,
     model::{
-        CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, ListToolsResult,
-        PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
+        CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListResourcesResult,
+        ListToolsResult, PaginatedRequestParams, ProgressNotificationParam, ReadResourceRequestParams,
+        ReadResourceResponse, ServerCapabilities, ServerConfig,
     },
     service::{RequestContext, ServerInitializeError},
 };
 use serde_json::Value;
 use tokio::sync::mpsc;
 
-use crate::{backends::Backends, envelope::envelope};
-
-const INSTRUCTIONS: &str = "\
-Hotproof proves that a Java edit works in the running program, with no restart.
-1. Call get_debug_tools_status and follow its nextAction: attach_local_jvm for a running JVM, or \
-execute_debug_tools_run_configuration to start one.
-2. Edit the source files and save them. Do not build.
-3. Call run_and_invoke with a method that reaches the edit. It compiles, swaps, calls, and returns the result with \
-that call's logs and SQL.
-4. Read data.verdict. Only PROVEN means that all of the edit ran. Otherwise data.reason, caveats and linesNotReached \
-say what is missing: call again with arguments that reach it. Then check the result, for a verdict says which code \
-ran, not that it is right.
-Calls are real and their effects stay. A JVM takes changed method bodies; a new field, method or lambda needs a \
-restart. A failure has error.hint and error.availableOptions.";
+pub use self::offer::{Offer, public_commands};
+use crate::{backends::Backends, debug_port::DebugPort, envelope::envelope, prose};
 
 const PROGRESS_BACKLOG: usize = 64;
 
 /// Serves until standard input closes.
-pub async fn run(project: PathBuf) -> Result<(), ToolError> {
+pub async fn run(project: PathBuf, offer: Offer, port: Option<u16>) -> Result<(), ToolError> {
     let failed = |error: &dyn std::error::Error| ToolError::internal(format!("The MCP session failed: {error}."));
-    let server = Server { backends: Backends::new(project, ClientKind::Mcp) };
+    let server = Server { backends: Backends::new(project, ClientKind::Mcp, DebugPort::new(port)), offer };
     match server.serve(rmcp::transport::stdio()).await {
         Ok(session) => session.waiting().await.map(drop).map_err(|error| failed(&error)),
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
@@ -42,26 +34,17 @@ pub async fn run(project: PathBuf) -> Result<(), ToolError> {
     }
 }
 
-/// The commands that agents and the terminal may use.
-pub fn public_commands() -> impl Iterator<Item = &'static CommandSpec> {
-    COMMANDS.iter().filter(|command| command.audience == Audience::Everyone)
-}
-
-pub fn tools() -> Vec<Tool> {
-    let tool = |command: &CommandSpec| {
-        Tool::new(command.name, command.description.clone(), command.input_schema.clone())
-            .with_annotations(ToolAnnotations::new().read_only(command.effect == Effect::Reads))
-    };
-    public_commands().map(tool).collect()
-}
-
 struct Server {
     backends: Backends,
+    offer: Offer,
 }
 
 impl Server {
     /// Every progress notification is out before this returns: none may follow the reply.
     async fn call_with_progress(&self, name: &str, input: Value, context: &RequestContext<RoleServer>) -> Reply {
+        if let Err(refusal) = self.offer.admit(name) {
+            return refusal.into();
+        }
         let (progress, mut messages) = mpsc::channel(PROGRESS_BACKLOG);
         let calling = self.backends.call(name, input, move |message| drop(progress.try_send(message.to_owned())));
         let notifying = async move {
@@ -79,9 +62,10 @@ impl Server {
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+        let tools = ServerCapabilities::builder().enable_tools();
+        ServerConfig::new(if self.offer.has_debugger() { tools.enable_resources().build() } else { tools.build() })
             .with_server_info(Implementation::new("hotproof", env!("CARGO_PKG_VERSION")))
-            .with_instructions(INSTRUCTIONS)
+            .with_instructions(self.offer.instructions())
     }
 
     async fn list_tools(
@@ -89,7 +73,7 @@ impl ServerHandler for Server {
         _page: Option<PaginatedRequestParams>,
         _context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(tools()))
+        Ok(ListToolsResult::with_all_items(self.offer.tools()))
     }
 
     async fn call_tool(
@@ -102,6 +86,30 @@ impl ServerHandler for Server {
             return Err(ErrorData::internal_error("The request was cancelled.", None));
         };
         let result = if reply.error.is_some() { CallToolResult::structured_error } else { CallToolResult::structured };
-        Ok(result(envelope(&request.name, &reply)).into())
+        let mut result = result(envelope(&request.name, &reply));
+        if let Some(text) = prose::render(&request.name, &reply) {
+            result.content = vec![ContentBlock::text(text)];
+        }
+        Ok(result.into())
+    }
+
+    async fn list_resources(
+        &self,
+        _page: Option<PaginatedRequestParams>,
+        _context: RequestContext<RoleServer>,
+    ) -> Result<ListResourcesResult, ErrorData> {
+        Ok(ListResourcesResult::with_all_items(if self.offer.has_debugger() { resources::list() } else { Vec::new() }))
+    }
+
+    async fn read_resource(
+        &self,
+        request: ReadResourceRequestParams,
+        _context: RequestContext<RoleServer>,
+    ) -> Result<ReadResourceResponse, ErrorData> {
+        if !self.offer.has_debugger() {
+            let message = "This server has no resources, because it was started with --tools workflow.";
+            return Err(ErrorData::resource_not_found(message, None));
+        }
+        resources::read(&request.uri, &self.backends).await.map(Into::into)
     }
 }
