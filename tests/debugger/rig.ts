@@ -23,7 +23,16 @@ import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, expect, onTestFinished } from "vitest";
 
 import type * as api from "../../ui/src/backend/bindings.ts";
-import { FIXTURES, type Jdk, JDK17, type Jvm, type McpSession, type Reply, Workspace } from "../harness/index.ts";
+import {
+  eventually,
+  FIXTURES,
+  type Jdk,
+  JDK17,
+  type Jvm,
+  type McpSession,
+  type Reply,
+  Workspace,
+} from "../harness/index.ts";
 
 /** Java sources by the name of their top-level class. */
 export type Sources = Record<string, string>;
@@ -55,6 +64,8 @@ export interface Job {
 }
 
 export const LOOPBACK = "127.0.0.1";
+/** For polls, so that one which fails says why before its test runs out of time. */
+export const SOON = { timeout: 30_000 };
 
 /** Variables as an object of their printed values. */
 export function values(variables: api.Variable[]): Record<string, string> {
@@ -109,6 +120,31 @@ export class Client {
   async events(type?: api.EventType): Promise<api.HistoryEntry[]> {
     const { events } = await this.ok("jdwp_get_events", { count: 100 });
     return events.filter(({ eventType }) => type === undefined || eventType === type);
+  }
+
+  /** Waits until this many stops are held that this client has not seen, and presents none of them. */
+  async awaitUnseen(count: number): Promise<void> {
+    await expect.poll(async () => (await this.ok("jdwp_diagnose")).session?.unseenStops, SOON).toBe(count);
+  }
+
+  /** Waits for a thread of this name, which must also be as `like` says. */
+  thread(name: string, like: Partial<api.Thread> = {}): Promise<api.Thread> {
+    return eventually(async () => {
+      const { threads } = await this.ok("jdwp_get_threads", { filter: name });
+      const thread = threads.find((candidate) => candidate.name === name);
+      expect(thread, name).toMatchObject(like);
+      return thread ?? false;
+    }, SOON.timeout);
+  }
+
+  /** A breakpoint as it stands now. */
+  async breakpoint(id: api.BreakpointId): Promise<api.Breakpoint | undefined> {
+    return (await this.ok("jdwp_overview")).breakpoints.find(({ breakpointId }) => breakpointId === id);
+  }
+
+  /** Steps, and gives the landing. */
+  async step(kind: "over" | "into" | "out", args: object = {}): Promise<api.Stop> {
+    return stopOf(await this.ok(`jdwp_step_${kind}` as const, { wait: true, ...args }));
   }
 
   /** Resumes, and waits for the job's result. */

@@ -16,7 +16,7 @@ export const HOTPROOF_BIN = resolve(
   process.env.HOTPROOF_BIN || join(REPOSITORY, `target/debug/hotproof${EXECUTABLE_SUFFIX}`),
 );
 
-export function jdkTool(jdk: Jdk, tool: "java" | "javac"): string {
+export function jdkTool(jdk: Jdk, tool: "java" | "javac" | "jar"): string {
   return join(jdk.home, "bin", tool + EXECUTABLE_SUFFIX);
 }
 
