@@ -1,0 +1,202 @@
+//! The interpreter: Java expressions, with names and types resolved against the live JVM.
+
+mod arrays;
+mod cache;
+mod calls;
+mod cancel;
+mod classes;
+mod convert;
+mod edits;
+mod evaluator;
+mod fault;
+mod frame;
+mod generics;
+mod invoke;
+mod names;
+mod numbers;
+mod objects;
+mod operand;
+mod operators;
+mod overloads;
+mod places;
+mod scope;
+
+use std::sync::Arc;
+
+use hotproof_api::ToolError;
+use hotproof_api::debug::Variable;
+use hotproof_java::syntax::{self, Statement};
+use hotproof_java::types::{OBJECT, Primitive, Type};
+use hotproof_jdwp::commands::thread;
+use hotproof_jdwp::{ErrorCode, ObjectId, Value};
+
+pub use cache::EvalCache;
+pub use cancel::cancel;
+
+use crate::error::{Result, unless};
+use crate::mirror::Pin;
+use crate::session::Session;
+use crate::sources::Sources;
+use crate::suspension::Lease;
+use crate::values::{self, Size};
+use evaluator::Evaluator;
+
+/// An expression or block that has been parsed.
+pub struct Program {
+    pub text: String,
+    statements: Vec<Statement>,
+}
+
+impl Program {
+    /// Fails with INVALID_ARGUMENT, pointing at the place.
+    pub fn parse(text: &str) -> std::result::Result<Program, ToolError> {
+        let statements = syntax::parse(text).map_err(|error| {
+            let place = syntax::point_at(text, error.at);
+            if !error.needs_compiler {
+                return ToolError::invalid(format!("{error}.\n{place}"));
+            }
+            ToolError::invalid(format!("{error} is not supported in an expression.\n{place}")).hint(
+                "Lambdas, method references, loops, switch, try, throw, patterns, text blocks and class bodies are not \
+                 supported. Operators, calls, new, casts, variables, if and return are.",
+            )
+        })?;
+        Ok(Program { text: text.to_owned(), statements })
+    }
+}
+
+/// Where an expression runs. Its methods' futures are `Send`, and are not dropped before their end.
+#[derive(Clone)]
+pub struct Context {
+    pub session: Arc<Session>,
+    pub sources: Arc<dyn Sources>,
+    /// The thread, and the index of its frame. With none, only what needs no frame and no call works.
+    pub frame: Option<(Lease, u32)>,
+    /// Such as `$exception`, with the `$`. Marks come from the session.
+    pub values: Vec<(&'static str, Value)>,
+    /// Bindings that are strings, such as `$fieldName`.
+    pub texts: Vec<(&'static str, String)>,
+}
+
+/// The value of a program. An object is kept from being collected for as long as this lives.
+pub struct Outcome {
+    value: Value,
+    pin: Option<Pin>,
+}
+
+impl Outcome {
+    fn of(value: Value, evaluator: &mut Evaluator) -> Outcome {
+        Outcome { value, pin: value.object().and_then(|object| evaluator.pins.remove(&object)) }
+    }
+
+    pub async fn show(&self, session: &Session, size: Size) -> Result<Variable> {
+        values::show(session, "", self.value, size).await
+    }
+
+    pub async fn prints_as(&self, session: &Session, expected: &str) -> Result<bool> {
+        values::prints_as(session, self.value, expected).await
+    }
+
+    /// Hands the object to `Handles::keep`, so that its id can still be used.
+    pub fn keep(self, session: &Session) {
+        if let Some(pin) = self.pin {
+            session.handles.keep(pin);
+        }
+    }
+}
+
+impl Context {
+    /// A failure is EVALUATION_FAILED. What the target threw is named in the message and in `details.exception`.
+    pub async fn evaluate(&self, program: &Program) -> Result<Outcome> {
+        let mut evaluator = Evaluator::new(self);
+        let work = async {
+            let result = evaluator.run(&program.statements, None).await?;
+            let value = match result.local_text() {
+                Some(units) => evaluator.new_string(units).await?,
+                None => result.value().unwrap_or(Value::Void),
+            };
+            evaluator.hold(value).await.map(|()| value)
+        };
+        let value = Box::pin(work).await;
+        Ok(Outcome::of(evaluator.finish(value, &program.text).await?, &mut evaluator))
+    }
+
+    pub async fn test(&self, condition: &Program) -> Result<bool> {
+        let mut evaluator = Evaluator::new(self);
+        let result = evaluator.run(&condition.statements, Some(&Type::Primitive(Primitive::Boolean))).await;
+        Ok(evaluator.finish(result, &condition.text).await?.value() == Some(Value::Boolean(true)))
+    }
+
+    /// Gives the old value and the new. `text` is an expression, or plain text for a String.
+    pub async fn set_local(&self, name: &str, text: &str) -> Result<(Variable, Variable)> {
+        let mut evaluator = Evaluator::new(self);
+        let change = Box::pin(evaluator.set_local(name, text)).await;
+        self.show_change(evaluator.finish(change, text).await?, name, &mut evaluator).await
+    }
+
+    pub async fn set_field(&self, object: ObjectId, name: &str, text: &str) -> Result<(Variable, Variable)> {
+        let mut evaluator = Evaluator::new(self);
+        let change = Box::pin(evaluator.set_field(object, name, text)).await;
+        self.show_change(evaluator.finish(change, text).await?, name, &mut evaluator).await
+    }
+
+    async fn show_change(
+        &self,
+        (old, new): (Value, Value),
+        name: &str,
+        evaluator: &mut Evaluator<'_>,
+    ) -> Result<(Variable, Variable)> {
+        let show = |value| values::show(&self.session, name, value, Size::Brief);
+        let shown = (show(old).await?, show(new).await?);
+        Outcome::of(old, evaluator).keep(&self.session);
+        Ok(shown)
+    }
+
+    /// Makes the top frame return, once its thread runs. `text` is None for a void method.
+    pub async fn force_return(&self, text: Option<&str>) -> Result<Outcome> {
+        let top = Context { frame: self.frame.clone().map(|(lease, _)| (lease, 0)), ..self.clone() };
+        let mut evaluator = Evaluator::new(&top);
+        let value = Box::pin(async { Ok((evaluator.return_value(text).await?, evaluator.frame().await?.0)) }).await;
+        // No call may follow the order to return, so the evaluation ends first.
+        let (value, thread) = evaluator.finish(value, text.unwrap_or_default()).await?;
+        let forced = self.session.send(thread::ForceEarlyReturn { thread, value }).await;
+        unless(&[ErrorCode::OPAQUE_FRAME], forced)?.ok_or_else(|| {
+            ToolError::invalid("The JVM cannot make this frame return: it is native, or the thread is not at an event.")
+                .hint("Stop the thread at a breakpoint in the method.")
+        })?;
+        Ok(Outcome::of(value, &mut evaluator))
+    }
+
+    /// Calls `toString`, and says whether that is the one inherited from Object.
+    pub async fn to_string(&self, object: ObjectId) -> Result<(Outcome, bool)> {
+        let mut evaluator = Evaluator::new(self);
+        let work = async {
+            let owner = evaluator.to_string_owner(&*self.session.class_of(object).await?).await?;
+            Ok((evaluator.call_to_string(object).await?, owner == OBJECT))
+        };
+        let result = Box::pin(work).await;
+        let (value, is_inherited) = evaluator.finish(result, "").await?;
+        Ok((Outcome::of(value, &mut evaluator), is_inherited))
+    }
+
+    /// Loads and initialises a class, by its binary name, through the frame's class loader.
+    pub async fn load_class(&self, name: &str) -> Result<()> {
+        let mut evaluator = Evaluator::new(self);
+        let work = async {
+            evaluator.require_thread(&format!("Loading {name}"))?;
+            let loader = evaluator.loader().await?;
+            match evaluator.for_name(name, true, loader).await? {
+                Ok(_) => Ok(()),
+                Err(exception) => Err(evaluator.threw(exception).await),
+            }
+        };
+        let loaded = Box::pin(work).await;
+        evaluator.finish(loaded, "").await
+    }
+
+    /// The id of the `invoke_java_method` call that the thread works for.
+    pub async fn invocation_id(&self) -> Result<Option<String>> {
+        let mut evaluator = Evaluator::new(self);
+        let id = Box::pin(evaluator.invocation_id()).await;
+        evaluator.finish(id, "").await
+    }
+}
