@@ -7,6 +7,7 @@ use specta::Type;
 use crate::{
     ConnectionId, EpochMillis, InvocationId, OperationId, ToolError,
     capture::{LogRecord, SqlRecord},
+    debug::Stop,
     swap::{Caveat, ChangedMethod, Operation, Outstanding, Step, Verdict},
 };
 
@@ -51,6 +52,8 @@ pub enum CallState {
     Threw,
     /// It passed its timeout and has not ended.
     Running,
+    /// It is held at a breakpoint.
+    Stopped,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
@@ -115,7 +118,37 @@ pub struct Invocation {
     pub duration_millis: f64,
     pub offset_path: Option<String>,
     pub trace_offset_path: Option<String>,
+    /// Where it is held, in the state STOPPED.
+    pub stop: Option<Box<Stop>>,
     pub error: Option<ToolError>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema, Type)]
+#[serde(rename_all = "camelCase")]
+pub struct FollowInput {
+    /// The id that invoke_java_method or run_and_invoke returned.
+    pub invocation_id: InvocationId,
+    /// How long to wait for its end. Default 30000.
+    pub wait_millis: Option<i32>,
+    /// Interrupt the call's thread first.
+    pub cancel: Option<bool>,
+}
+
+/// A call, as it stands now.
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub struct Followed {
+    #[serde(flatten)]
+    pub invocation: Invocation,
+    /// As in `run_and_invoke`, on the edit that was the latest when the call began. Null until it ends.
+    pub verdict: Option<Verdict>,
+    pub reason: String,
+    pub changed_methods: Vec<ChangedMethod>,
+    pub caveats: Vec<Caveat>,
+    pub logs: Vec<LogRecord>,
+    pub sql: Vec<SqlRecord>,
+    pub dropped_logs: u32,
+    pub dropped_sql: u32,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema, Type)]

@@ -1,16 +1,13 @@
 //! What the command table becomes: descriptions of the commands, the engine's trait, and dispatch by name.
 
-use std::{
-    fmt,
-    sync::{Arc, LazyLock},
-};
+use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::{
-    Choice, ToolError,
-    call::{Invocation, Run},
+    Caller, Choice, ToolError,
+    call::{Followed, Invocation, Run},
     capture::Page,
     connection::{Attached, ConnectionList, JvmList, Status},
     event::Snapshot,
@@ -29,6 +26,11 @@ pub enum Audience {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Effect {
     Reads,
+    /// Opens or closes a connection, and leaves the program as it is.
+    Connects,
+    /// Changes the debugger's own state, or holds and releases threads.
+    Controls,
+    /// Runs or changes the program's code or data.
     Changes,
 }
 
@@ -40,6 +42,8 @@ pub enum Payload {
     UnderData,
     /// Its `records` are `data`; its other fields stand beside `success`.
     RecordsUnderData,
+    /// Beside `success`, and the reply's text is prose in place of JSON. The debugger's tools answer so.
+    Prose,
 }
 
 #[derive(Debug)]
@@ -63,50 +67,35 @@ impl CommandSpec {
     }
 }
 
-/// The sender of a command, as the engine sees it.
-#[derive(Clone)]
-pub struct Caller {
-    progress: Arc<dyn Fn(&str) + Send + Sync>,
-}
-
-impl Caller {
-    pub fn new(progress: impl Fn(&str) + Send + Sync + 'static) -> Self {
-        Self { progress: Arc::new(progress) }
-    }
-
-    /// Says what long work is doing now.
-    pub fn progress(&self, message: &str) {
-        (self.progress)(message);
-    }
-}
-
-impl fmt::Debug for Caller {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str("Caller")
-    }
-}
-
 /// A command's outcome as JSON. It has both parts when the work failed but has something to show, as a compile error does.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Reply {
     pub output: Option<Value>,
     pub error: Option<ToolError>,
+    /// What has happened since this client's last command that it should know.
+    pub notices: Vec<String>,
+}
+
+impl From<Value> for Reply {
+    fn from(output: Value) -> Self {
+        Self { output: Some(output), error: None, notices: Vec::new() }
+    }
 }
 
 impl From<ToolError> for Reply {
     fn from(error: ToolError) -> Self {
-        Self { output: None, error: Some(error) }
+        Self { output: None, error: Some(error), notices: Vec::new() }
     }
 }
 
-trait Output: Serialize {
+pub(crate) trait Output: Serialize {
     fn failure(&self) -> Option<&ToolError> {
         None
     }
 
     fn reply(&self) -> Result<Reply, ToolError> {
         let output = serde_json::to_value(self).map_err(|error| ToolError::internal(error.to_string()))?;
-        Ok(Reply { output: Some(output), error: self.failure().cloned() })
+        Ok(Reply { error: self.failure().cloned(), ..output.into() })
     }
 }
 
@@ -123,6 +112,12 @@ impl<T: Serialize> Output for Page<T> {}
 impl Output for Invocation {
     fn failure(&self) -> Option<&ToolError> {
         self.error.as_ref()
+    }
+}
+
+impl Output for Followed {
+    fn failure(&self) -> Option<&ToolError> {
+        self.invocation.error.as_ref()
     }
 }
 
@@ -173,5 +168,6 @@ crate::for_each_command!(declare);
 
 /// Runs the command `name` on input as a client sent it. Checking the audience is left to whoever knows the client.
 pub async fn dispatch(handler: &impl Handler, name: &str, input: Value, caller: &Caller) -> Reply {
-    run(handler, name, input, caller).await.unwrap_or_else(Reply::from)
+    let reply = run(handler, name, input, caller).await.unwrap_or_else(Reply::from);
+    Reply { notices: caller.take_notices(), ..reply }
 }

@@ -9,13 +9,16 @@ use crate::{Choice, CommandSpec, ToolError};
 /// Every command takes this parameter. Clients route by it, so the engine never sees it.
 pub const PROJECT_PATH: &str = "projectPath";
 
+/// Parameters that stand for a Java string, which may be empty.
+const EMPTY_TEXT_COUNTS: [&str; 2] = ["expected", "value"];
+
 /// The schema of `T`, flattened to what every MCP client understands: no references, unions, nulls or formats.
 pub(crate) fn schema<T: JsonSchema>() -> Map<String, Value> {
     let generator = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true).into_generator();
     let generated = generator.into_root_schema_for::<T>().to_value();
     let declared = generated["properties"].as_object().into_iter().flatten();
     let mut properties: Map<String, Value> = declared.map(|(name, property)| (name.clone(), plain(property))).collect();
-    let about = "Another project's folder, or any file in it. Default: the project this server was started for.";
+    let about = "A path in another project.";
     properties.insert(PROJECT_PATH.into(), json!({"type": "string", "description": about}));
 
     let mut schema = Map::from_iter([("type".into(), json!("object")), ("properties".into(), properties.into())]);
@@ -53,9 +56,12 @@ pub(crate) fn read<T: DeserializeOwned>(command: &CommandSpec, input: Value) -> 
         _ => return Err(ToolError::invalid(format!("The input of {} must be a JSON object.", command.name))),
     };
     let properties = &command.input_schema["properties"];
+    let required = command.input_schema.get("required").and_then(Value::as_array).into_iter().flatten();
+    let mut required = required.filter_map(Value::as_str);
     let mut accepted = Map::new();
     for (name, value) in given {
-        if is_blank(&value) || name == PROJECT_PATH {
+        let may_be_empty = value == "" && EMPTY_TEXT_COUNTS.contains(&name.as_str());
+        if (is_blank(&value) && !may_be_empty) || name == PROJECT_PATH {
             continue;
         }
         let Some(property) = properties.get(&name) else {
@@ -70,8 +76,7 @@ pub(crate) fn read<T: DeserializeOwned>(command: &CommandSpec, input: Value) -> 
             coerce(property, value).map_err(|wanted| ToolError::invalid(format!("{name} must be {wanted}.")))?;
         accepted.insert(name, value);
     }
-    let required = command.input_schema.get("required").and_then(Value::as_array).into_iter().flatten();
-    if let Some(missing) = required.filter_map(Value::as_str).find(|name| !accepted.contains_key(*name)) {
+    if let Some(missing) = required.find(|name| !accepted.contains_key(*name)) {
         return Err(ToolError::invalid(format!("{} needs the parameter {missing}.", command.name)));
     }
     serde_json::from_value(accepted.into())

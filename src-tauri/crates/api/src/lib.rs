@@ -2,9 +2,11 @@
 
 pub mod backend;
 pub mod call;
+mod caller;
 pub mod capture;
 pub mod command;
 pub mod connection;
+pub mod debug;
 pub mod error;
 pub mod event;
 pub mod input;
@@ -13,7 +15,8 @@ pub mod scalar;
 pub mod swap;
 mod table;
 
-pub use command::{Audience, COMMANDS, Caller, CommandSpec, Effect, Handler, Payload, Reply, dispatch};
+pub use caller::{Caller, ClientId};
+pub use command::{Audience, COMMANDS, CommandSpec, Effect, Handler, Payload, Reply, dispatch};
 pub use error::{Choice, ErrorCode, ToolError};
 pub use event::Event;
 pub use scalar::{ConnectionId, EpochMillis, InvocationId, OperationId};

@@ -24,6 +24,26 @@ macro_rules! text_id {
     };
 }
 
+macro_rules! number_id {
+    ($(#[$doc:meta])* $name:ident) => {
+        $(#[$doc])*
+        #[derive(
+            Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash,
+            serde::Serialize, serde::Deserialize, schemars::JsonSchema, specta::Type,
+        )]
+        #[serde(transparent)]
+        pub struct $name(#[specta(type = specta_typescript::Number)] pub u64);
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                self.0.fmt(formatter)
+            }
+        }
+    };
+}
+
+pub(crate) use number_id;
+
 text_id!(
     /// One connected JVM.
     ConnectionId

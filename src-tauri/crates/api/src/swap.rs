@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use crate::{ConnectionId, EpochMillis, ErrorCode, InvocationId, OperationId, ToolError};
+use crate::{ConnectionId, EpochMillis, ErrorCode, InvocationId, OperationId, ToolError, debug::ThreadRef};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema, Type)]
 #[serde(rename_all = "camelCase")]
@@ -164,12 +164,23 @@ pub struct Operation {
     pub read_back: Option<ReadBack>,
     pub changed_methods: Vec<ChangedMethod>,
     pub caveats: Vec<Caveat>,
+    /// Frames of stopped threads that still run the old code. `jdwp_pop_frame` enters one anew.
+    pub reenterable: Vec<Reenterable>,
     /// Null while it runs, and when it changed no code.
     pub verdict: Option<Verdict>,
     /// The newest calls that the counts cover.
     pub invocation_ids: Vec<InvocationId>,
     /// The JVM, or its class loader, has gone, and this swap with it.
     pub lost: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub struct Reenterable {
+    pub thread_id: ThreadRef,
+    pub thread_name: String,
+    pub frame_index: u32,
+    pub class_name: String,
 }
 
 /// The reply to a reload: its operation, failing as that does.

@@ -31,15 +31,15 @@ impl Listener {
         format!("-agentlib:jdwp=transport=dt_socket,server=n,suspend=y,address={}", self.address)
     }
 
-    /// The JVM is running when this returns, though it may not have reached its agents or `main` yet.
+    /// The JVM waits at its start until [`Debugger::start`].
     pub async fn accept(self, limit: Duration) -> Result<Debugger> {
         let launched = async {
             loop {
                 let (stream, _) = self.socket.accept().await.map_err(DebuggerError::Listen)?;
                 // Something else, such as a port scanner, may get here first.
                 if let Ok(session) = Session::start(stream, limit).await {
-                    session.suspensions.vm_started().await?;
-                    return Ok(Debugger { session });
+                    session.suspensions.wait_until(|ledger| ledger.vm_started).await?;
+                    return Ok(Debugger { session: session.into() });
                 }
             }
         };
@@ -58,7 +58,7 @@ pub(crate) async fn dial(host: &str, port: u16, limit: Duration) -> Result<Sessi
     let (mut holder, mut next_look) = (None, Instant::now());
     loop {
         let (failure, pause) = match target.try_each(&sockets).await {
-            Ok(session) => return let_run(session).await,
+            Ok(session) => return await_start_report(session).await,
             Err(failure @ DebuggerError::Unreachable { .. }) => (failure, RETRY_INTERVAL),
             Err(failure @ DebuggerError::NoHandshake { .. }) => (failure, SLOW_INTERVAL),
             Err(failure) => return Err(failure),
@@ -80,11 +80,12 @@ pub(crate) async fn dial(host: &str, port: u16, limit: Duration) -> Result<Sessi
 
 /// A JVM that waited for us answers commands before it reports its start, and suspends itself to report it. Leaving
 /// before that report could freeze it. Its launcher's class is loaded only afterwards.
-async fn let_run(session: Session) -> Result<Session> {
+async fn await_start_report(session: Session) -> Result<Session> {
     /// What a JVM that is embedded in another program costs, as it never has that class.
     const START_REPORT_TIMEOUT: Duration = Duration::from_secs(2);
     if inspect::prepared_class(&session, "sun.launcher.LauncherHelper").await?.is_none() {
-        timeout(START_REPORT_TIMEOUT, session.suspensions.vm_started()).await.unwrap_or(Ok(()))?;
+        let reported = session.suspensions.wait_until(|ledger| ledger.vm_started);
+        timeout(START_REPORT_TIMEOUT, reported).await.unwrap_or(Ok(()))?;
     }
     Ok(session)
 }

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use hotproof_api::ToolError;
 use hotproof_jdwp::{ErrorCode, JdwpError};
 
 #[derive(Debug, thiserror::Error)]
@@ -45,6 +46,36 @@ pub enum DebuggerError {
     Unexpected(String),
     #[error("The debugger connection failed: {0}.")]
     Jdwp(JdwpError),
+    /// A request that cannot be carried out, in the words that the client gets.
+    #[error(transparent)]
+    Tool(#[from] ToolError),
+}
+
+impl From<DebuggerError> for ToolError {
+    fn from(error: DebuggerError) -> ToolError {
+        use hotproof_api::ErrorCode as Tool;
+        let message = error.to_string();
+        let code = if let DebuggerError::Jdwp(error) = &error { error.code() } else { None };
+        match (error, code) {
+            (DebuggerError::Tool(error), _) => error,
+            (DebuggerError::Closed { .. }, _) => {
+                ToolError::new(Tool::ConnectionInactive, message).detail("during", "call")
+            }
+            (DebuggerError::Jdwp(JdwpError::Timeout { .. }), _) => ToolError::new(Tool::Timeout, message)
+                .hint("The link or the JVM has stalled. Threads that were held may still be."),
+            (_, Some(ErrorCode::INVALID_OBJECT)) => {
+                ToolError::new(Tool::ObjectNotFound, "The object has been garbage collected.")
+                    .hint("jdwp_mark_instance keeps an object alive.")
+            }
+            (_, Some(ErrorCode::INVALID_THREAD | ErrorCode::THREAD_NOT_ALIVE)) => {
+                ToolError::invalid("The thread has ended.").hint("jdwp_get_threads lists the live ones.")
+            }
+            (_, Some(ErrorCode::THREAD_NOT_SUSPENDED)) => {
+                ToolError::new(Tool::ThreadNotSuspended, "The thread is no longer suspended, or has ended.")
+            }
+            _ => ToolError::internal(message),
+        }
+    }
 }
 
 impl DebuggerError {

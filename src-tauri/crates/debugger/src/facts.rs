@@ -24,8 +24,6 @@ pub struct JvmFacts {
     pub class_path: Vec<String>,
     /// A class, or the jar after `-jar`.
     pub main_class: Option<String>,
-    /// Epoch milliseconds. `None` when the JVM has no `java.management` module, or no thread free to ask it.
-    pub started_at: Option<u64>,
 }
 
 pub async fn instance_id(session: &Session) -> Result<Option<String>> {
@@ -49,7 +47,6 @@ pub async fn read(session: &Session) -> Result<JvmFacts> {
     let main_class = property("sun.java.command").and_then(|command| {
         classes.filter(|jar| jar.ends_with(".jar") && command.starts_with(jar)).or(command.split(' ').next())
     });
-    let started_at = session.started_at.get_or_try_init(|| start_time(session));
     Ok(JvmFacts {
         java_version: java_version.ok_or_else(|| DebuggerError::Unexpected("it names no Java version".to_owned()))?,
         java_home: property("java.home").map(PathBuf::from),
@@ -58,8 +55,11 @@ pub async fn read(session: &Session) -> Result<JvmFacts> {
             _ => entries.iter().map(|entry| entry.display().to_string()).collect(),
         },
         main_class: main_class.map(str::to_owned),
-        started_at: tokio::time::timeout(START_TIME_TIMEOUT, started_at).await.ok().and_then(Result::ok).copied(),
     })
+}
+
+pub async fn started_at(session: &Session) -> Option<u64> {
+    tokio::time::timeout(START_TIME_TIMEOUT, start_time(session)).await.ok()?.ok()
 }
 
 /// No field holds it, so this is the one fact for which code runs in the target.

@@ -1,36 +1,83 @@
-//! One JDWP session with a JVM: reading and swapping its classes, and calling its methods without an agent.
+//! Debugging a JVM through JDWP. A [`Debugger`] is one session, which reads and swaps classes and calls methods
+//! without an agent. A [`Desk`] adds breakpoints, stops, values and evaluation, and outlives a session.
 
+mod breakpoints;
 mod calls;
 mod classes;
 mod connect;
+mod desk;
 mod error;
+mod eval;
 mod facts;
 mod inspect;
+mod mirror;
 mod session;
 mod signature;
+mod sources;
 mod suspension;
+mod values;
 
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use breakpoints::top_level;
 pub use calls::{Argument, Call, CallOutcome, Receiver, Returned};
 pub use classes::{LiveClass, OldFrame};
 pub use connect::Listener;
+pub use desk::{Client, Desk, MovedLines};
 pub use error::DebuggerError;
 pub use facts::JvmFacts;
+pub use sources::{SourceFile, Sources, nearest};
 
+use hotproof_jdwp::{EventKind, Modifier, SuspendPolicy};
 use session::Session;
+use suspension::Ledger;
 
 /// Any method's future can be dropped at any point, and so can the debugger: the target goes on running.
 /// A dropped debugger leaves in the background, so await `detach` before the runtime ends.
 pub struct Debugger {
-    session: Session,
+    session: Arc<Session>,
 }
 
 impl Debugger {
-    /// Tries every address of the host, again and again until the timeout. A JVM waiting with `suspend=y` is started.
+    /// Tries every address of the host, again and again until the timeout. One with `suspend=y` stays at its start.
     pub async fn connect(host: &str, port: u16, timeout: Duration) -> Result<Debugger, DebuggerError> {
-        Ok(Debugger { session: connect::dial(host, port, timeout).await? })
+        Ok(Debugger { session: connect::dial(host, port, timeout).await?.into() })
+    }
+
+    /// Whether the JVM is held at its start, before any of the program has run.
+    pub fn waits_at_start(&self) -> bool {
+        self.session.suspensions.read(|ledger| ledger.stops().iter().any(|stop| stop.cause.location.is_none()))
+    }
+
+    /// Lets a JVM that waits at its start run.
+    pub fn start(&self) {
+        self.session.suspensions.update(Ledger::release_vm_start);
+    }
+
+    /// Lets it run until `main_class` is about to be initialised: its agents have started by then, and none of the
+    /// program has. That thread waits until the result is dropped. Call before a desk has the debugger's events.
+    pub async fn start_until(&self, main_class: &str, timeout: Duration) -> Result<impl Send + use<>, DebuggerError> {
+        let only = vec![Modifier::ClassMatch(main_class.to_owned())];
+        let _request = self.session.request(EventKind::ClassPrepare, SuspendPolicy::EventThread, only).await?;
+        let mut deliveries = self.session.deliveries.lock().take().ok_or_else(DebuggerError::detached)?;
+        self.start();
+        let prepared = tokio::time::timeout(timeout, deliveries.recv()).await;
+        *self.session.deliveries.lock() = Some(deliveries);
+        Ok(prepared)
+    }
+
+    pub fn has_stops(&self) -> bool {
+        self.session.suspensions.read(|ledger| !ledger.stops().is_empty())
+    }
+
+    /// Returns once a thread is held in a stop.
+    pub async fn stopped(&self) -> Result<(), DebuggerError> {
+        self.session.suspensions.wait_until(|ledger| !ledger.stops().is_empty()).await
+    }
+
+    pub fn holds_all_threads(&self) -> bool {
+        self.session.suspensions.read(Ledger::holds_all_threads)
     }
 
     pub async fn closed(&self) {
@@ -43,7 +90,7 @@ impl Debugger {
 
     /// Ends the session. A call in progress runs on in the target, and its result is lost.
     pub async fn detach(&self) {
-        self.session.suspensions.leave().await;
+        self.session.leave().await;
     }
 
     /// The id of the Hotproof agent in this JVM; `None` while there is no agent.
@@ -53,6 +100,11 @@ impl Debugger {
 
     pub async fn facts(&self) -> Result<JvmFacts, DebuggerError> {
         facts::read(&self.session).await
+    }
+
+    /// Epoch milliseconds. `None` when the JVM has no `java.management` module, or no thread free to ask it.
+    pub async fn started_at(&self) -> Option<u64> {
+        facts::started_at(&self.session).await
     }
 
     /// Takes binary names, and gives `None` for a class that is not loaded. No class is initialised.

@@ -1,38 +1,71 @@
 //! What lives as long as one connection.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
-use hotproof_jdwp::commands::Command;
-use hotproof_jdwp::{Client, JdwpError, Pending};
+use hotproof_jdwp::commands::{Command, event_request};
+use hotproof_jdwp::{Client, EventKind, JdwpError, Modifier, Pending, RequestId, SuspendPolicy};
 use tokio::net::TcpStream;
 use tokio::runtime::Handle;
-use tokio::sync::{Mutex, OnceCell};
+use tokio::sync::{Mutex, OnceCell, mpsc};
 
 use crate::calls::JdkMethod;
 use crate::classes::ClassIndex;
-use crate::suspension::Suspensions;
+use crate::error::Result;
+use crate::eval::EvalCache;
+use crate::mirror::{ClassCache, Handles};
+use crate::suspension::{Delivery, Suspensions};
+
+type Requests = Arc<parking_lot::Mutex<HashSet<(EventKind, RequestId)>>>;
 
 pub struct Session {
     pub client: Arc<Client>,
     pub suspensions: Arc<Suspensions>,
+    /// Until a desk takes them.
+    pub deliveries: parking_lot::Mutex<Option<mpsc::Receiver<Delivery>>>,
+    pub cache: ClassCache,
+    pub handles: Handles,
+    pub evaluations: EvalCache,
     pub classes: Mutex<ClassIndex>,
     pub jdk_methods: Mutex<HashMap<String, JdkMethod>>,
-    pub started_at: OnceCell<u64>,
+    pub big_endian: OnceCell<bool>,
+    requests: Requests,
     runtime: Handle,
 }
 
+/// An event request. Dropping it clears it.
+pub struct Request {
+    pub id: RequestId,
+    kind: EventKind,
+    client: Arc<Client>,
+    all: Requests,
+}
+
+impl Drop for Request {
+    fn drop(&mut self) {
+        if self.all.lock().remove(&(self.kind, self.id)) {
+            self.client.send(event_request::Clear { kind: self.kind, request: self.id });
+        }
+    }
+}
+
 impl Session {
-    pub async fn start(stream: TcpStream, timeout: Duration) -> Result<Session, JdwpError> {
+    pub async fn start(stream: TcpStream, timeout: Duration) -> std::result::Result<Session, JdwpError> {
         let (client, events) = Client::start(stream, timeout).await?;
         let client = Arc::new(client);
+        let (suspensions, deliveries) = Suspensions::start(client.clone(), events);
         Ok(Session {
-            suspensions: Suspensions::start(client.clone(), events),
             client,
+            suspensions,
+            deliveries: Some(deliveries).into(),
+            cache: ClassCache::default(),
+            handles: Handles::default(),
+            evaluations: EvalCache::default(),
             classes: Mutex::default(),
             jdk_methods: Mutex::default(),
-            started_at: OnceCell::new(),
+            big_endian: OnceCell::new(),
+            requests: Requests::default(),
             runtime: Handle::current(),
         })
     }
@@ -40,11 +73,30 @@ impl Session {
     pub fn send<C: Command>(&self, command: C) -> Pending<C::Reply> {
         self.client.send(command)
     }
+
+    /// The request is cleared also when the caller gives up before the JVM has answered.
+    pub async fn request(&self, kind: EventKind, policy: SuspendPolicy, modifiers: Vec<Modifier>) -> Result<Request> {
+        let reply = self.send(event_request::Set { kind, policy, modifiers });
+        let (client, all) = (self.client.clone(), self.requests.clone());
+        let setting = tokio::spawn(async move {
+            let id = reply.await?;
+            all.lock().insert((kind, id));
+            Ok(Request { id, kind, client, all })
+        });
+        setting.await.map_err(|_| crate::DebuggerError::detached())?
+    }
+
+    pub fn leave(&self) -> impl Future<Output = ()> + use<> {
+        for (kind, request) in self.requests.lock().drain() {
+            self.send(event_request::Clear { kind, request });
+        }
+        let suspensions = self.suspensions.clone();
+        async move { suspensions.leave().await }
+    }
 }
 
 impl Drop for Session {
     fn drop(&mut self) {
-        let suspensions = self.suspensions.clone();
-        self.runtime.spawn(async move { suspensions.leave().await });
+        self.runtime.spawn(self.leave());
     }
 }

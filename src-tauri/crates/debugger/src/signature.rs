@@ -1,5 +1,7 @@
 //! Between JVM signatures (`Ljava/lang/String;`) and the names that people write.
 
+use hotproof_java::types::Type;
+
 pub const STATIC: u32 = 0x0008;
 
 pub fn of_class(name: &str) -> String {
@@ -13,33 +15,15 @@ pub fn internal_name(signature: &str) -> &str {
 
 /// `int`, `a.b.Outer$Inner` or `byte[]`.
 pub fn type_name(signature: &str) -> String {
-    let element = signature.trim_start_matches('[');
-    let name = match element {
-        "Z" => "boolean",
-        "B" => "byte",
-        "C" => "char",
-        "S" => "short",
-        "I" => "int",
-        "J" => "long",
-        "F" => "float",
-        "D" => "double",
-        class => internal_name(class),
-    };
-    name.replace('/', ".") + &"[]".repeat(signature.len() - element.len())
+    Type::parse(signature).map_or_else(|| signature.to_owned(), |parsed| parsed.to_string())
 }
 
 /// The signatures of a method descriptor's parameters.
 pub fn parameters(descriptor: &str) -> Vec<&str> {
     let mut rest = descriptor.strip_prefix('(').unwrap_or_default();
     std::iter::from_fn(|| {
-        let element = rest.trim_start_matches('[');
-        let length = match element.chars().next()? {
-            ')' => return None,
-            'L' => element.find(';')? + 1,
-            other => other.len_utf8(),
-        };
         let parameter;
-        (parameter, rest) = rest.split_at(rest.len() - element.len() + length);
+        (parameter, rest) = rest.split_at(Type::parse(rest)?.descriptor().len());
         Some(parameter)
     })
     .collect()

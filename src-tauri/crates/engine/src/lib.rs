@@ -6,6 +6,7 @@ mod call;
 mod capture;
 mod commands;
 mod connection;
+mod debug;
 mod history;
 mod launch;
 mod prove;
@@ -32,6 +33,8 @@ pub struct Session {
     home: PathBuf,
     events: broadcast::Sender<Event>,
     connections: connection::Registry,
+    debugging: debug::Debugging,
+    calls: call::Calls,
     history: history::History,
     programs: launch::Programs,
 }
@@ -40,9 +43,9 @@ impl Engine {
     /// `root` is the project's folder; `home` is where Hotproof keeps its own files.
     pub fn new(root: PathBuf, home: PathBuf) -> Engine {
         let events = broadcast::Sender::new(EVENT_BACKLOG);
-        let (connections, programs) = Default::default();
+        let (connections, debugging, calls, programs) = Default::default();
         let history = history::History::new(events.clone());
-        Engine(Arc::new(Session { root, home, events, connections, history, programs }))
+        Engine(Arc::new(Session { root, home, events, connections, debugging, calls, history, programs }))
     }
 
     pub fn subscribe(&self) -> broadcast::Receiver<Event> {

@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Duration};
 use hotproof_api::{
     Caller, EpochMillis, ErrorCode, ToolError,
     call::{CallState, Run, RunInput},
-    swap::{StepStatus, Verdict},
+    swap::{Caveat, ChangedMethod, StepStatus, Verdict},
 };
 
 use crate::{
@@ -18,7 +18,7 @@ use crate::{
         attach::{self, Local},
     },
     launch,
-    swap::{self, Edit, Reload},
+    swap::{self, Edit, Judgement, Reload},
     work::{self, Stopwatch},
 };
 
@@ -27,7 +27,8 @@ pub async fn run(engine: &Engine, input: RunInput, caller: &Caller) -> Result<Ru
     let call = Call::check(input.call.clone())?;
     let (started_at, mut clock) = (EpochMillis::now(), Stopwatch::start());
     let wait = work::wait(input.wait_millis).min(work::LONGEST_WAIT);
-    let connection = target(engine, &input, wait, caller).await?;
+    let connection = attach::with_agent(engine, target(engine, &input, wait, caller).await?, caller).await?;
+    connection.refuse_while_suspended()?;
     if connection.spring() == Spring::Starting {
         caller.progress("Waiting for Spring to be ready");
     }
@@ -66,14 +67,22 @@ pub async fn run(engine: &Engine, input: RunInput, caller: &Caller) -> Result<Ru
         run.steps.push(clock.step("call", StepStatus::Skipped, "Nothing was swapped."));
     } else {
         caller.progress(&format!("Calling {}", run.method_name));
-        let called = call.make(engine, &connection).await;
-        judge(&mut run, &connection, judged, &called);
+        let called = call.make(engine, &connection, judged.clone(), caller).await;
+        run.judged_operation_id = judged.as_ref().map(|edit| edit.id().clone());
+        let ruling = judge(&connection, judged, &called);
+        (run.verdict, run.reason) = (ruling.verdict, ruling.reason);
+        (run.changed_methods, run.caveats) = (ruling.methods, ruling.caveats);
+        if let Some(id) = run.judged_operation_id.as_ref().filter(|id| **id != run.hotswap.operation_id) {
+            run.reason.push_str(&format!(" No code has changed since {id}, so that edit was judged."));
+        }
         match called {
             Ok(called) => show_call(&mut run, called, &connection, &input),
             Err(error) => run.error = Some(error),
         }
-        run.success = run.error.is_none();
+        let is_stopped = run.invoke_result.as_ref().is_some_and(|call| call.state == CallState::Stopped);
+        run.success = run.error.is_none() && !is_stopped;
         run.steps.push(match &run.error {
+            None if is_stopped => clock.step("call", StepStatus::Success, "It is held at a breakpoint."),
             None => clock.step("call", StepStatus::Success, format!("{} returned.", run.method_name)),
             Some(error) => clock.step("call", StepStatus::Failed, &error.message),
         });
@@ -84,30 +93,40 @@ pub async fn run(engine: &Engine, input: RunInput, caller: &Caller) -> Result<Ru
     Ok(run)
 }
 
-fn judge(run: &mut Run, connection: &Connection, edit: Option<Edit>, called: &Result<Called, ToolError>) {
-    let counts = match called {
-        Ok(called) if called.invocation.state != CallState::Running => Ok(&called.counts),
-        Ok(_) => Err("The call has not ended, so there is no verdict. get_hotswap_operation counts it once it does."),
+/// The verdict on one call, or why there is none.
+pub struct Ruling {
+    pub verdict: Option<Verdict>,
+    pub reason: String,
+    pub methods: Vec<ChangedMethod>,
+    pub caveats: Vec<Caveat>,
+}
+
+pub fn judge(connection: &Connection, edit: Option<Edit>, called: &Result<Called, ToolError>) -> Ruling {
+    let counts = match called.as_ref().map(|called| (called.invocation.state, &called.counts)) {
+        Ok((CallState::Running, _)) => {
+            Err("The call has not ended, so there is no verdict yet. get_invocation waits for it.")
+        }
+        Ok((CallState::Stopped, _)) => Err(
+            "The call is held at a breakpoint, so there is no verdict yet. After jdwp_resume, get_invocation gives it.",
+        ),
+        Ok((_, counts)) => Ok(counts),
         Err(_) => Err("The call gave no result, so there is no verdict."),
     };
-    (run.verdict, run.reason) = (Some(Verdict::NoChanges), "Nothing has been swapped into this JVM.".into());
+    let reason = "Nothing has been swapped into this JVM.".into();
+    let mut ruling = Ruling { verdict: Some(Verdict::NoChanges), reason, methods: Vec::new(), caveats: Vec::new() };
     if let Some(mut edit) = edit {
         // A class that this call loaded has only now been read back.
         edit.doubt = connection.ledger.lock().doubt_about(edit.id()).or(edit.doubt);
-        let judgement = edit.judge(counts.unwrap_or(&Default::default()));
-        (run.verdict, run.reason) = (Some(judgement.verdict), judgement.reason);
-        (run.changed_methods, run.caveats) = (judgement.methods, judgement.caveats);
-        run.judged_operation_id = Some(edit.id().clone());
-        if *edit.id() != run.hotswap.operation_id {
-            run.reason.push_str(&format!(" No code has changed since {}, so that edit was judged.", edit.id()));
-        }
+        let Judgement { verdict, reason, methods, caveats } = edit.judge(counts.unwrap_or(&Default::default()));
+        ruling = Ruling { verdict: Some(verdict), reason, methods, caveats };
     }
     if let Err(reason) = counts {
-        (run.verdict, run.reason) = (None, reason.into());
-        for method in &mut run.changed_methods {
+        (ruling.verdict, ruling.reason) = (None, reason.into());
+        for method in &mut ruling.methods {
             (method.ran, method.lines_not_reached) = (None, None);
         }
     }
+    ruling
 }
 
 fn show_call(run: &mut Run, called: Called, connection: &Connection, input: &RunInput) {

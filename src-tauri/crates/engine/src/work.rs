@@ -6,7 +6,7 @@ use std::{
 };
 
 use hotproof_api::{
-    ToolError,
+    Caller, ToolError,
     swap::{Step, StepStatus},
 };
 use sha2::{Digest, Sha256};
@@ -27,6 +27,18 @@ pub fn to_the_end<T: Send + 'static>(
 ) -> impl Future<Output = Result<T, ToolError>> {
     let task = tokio::spawn(work);
     async { task.await.map_err(panicked)? }
+}
+
+/// Reports progress while a wait goes on, so that a client's own timeout does not end it.
+pub async fn with_heartbeat<T>(caller: &Caller, work: impl Future<Output = T>) -> T {
+    const INTERVAL: Duration = Duration::from_secs(2);
+    let (mut work, began) = (std::pin::pin!(work), Instant::now());
+    loop {
+        match tokio::time::timeout(INTERVAL, &mut work).await {
+            Ok(outcome) => return outcome,
+            Err(_) => caller.progress(&format!("Waiting, {} s so far", began.elapsed().as_secs())),
+        }
+    }
 }
 
 pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T, ToolError> {

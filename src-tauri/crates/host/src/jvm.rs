@@ -72,6 +72,10 @@ impl Jvm {
         }
     }
 
+    pub fn started_at(&self) -> u64 {
+        self.perf_data.number("sun.rt.createVmBeginTime").unwrap_or(self.process.started_at * 1000)
+    }
+
     /// The command line, with the options that the JVM says it was given by other means.
     pub fn command_line(&self) -> CommandLine {
         let mut line = self.process.command_line();

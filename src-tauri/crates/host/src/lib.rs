@@ -24,3 +24,13 @@ pub fn list_jvms() -> Vec<LocalJvm> {
 pub fn is_alive(pid: u32) -> bool {
     process::Process::find(pid).is_some()
 }
+
+/// When a local JVM started, in epoch milliseconds.
+pub fn started_at(pid: u32) -> Option<u64> {
+    Some(jvm::Jvm::find(pid).ok()?.started_at())
+}
+
+/// The debug port on a local JVM's command line, where 0 stands for any free one. Nothing is signalled.
+pub fn configured_debug_port(pid: u32) -> Option<u16> {
+    Some(jvm::Jvm::find(pid).ok()?.command_line().debug_address()?.1)
+}

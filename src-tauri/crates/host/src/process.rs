@@ -14,7 +14,6 @@ pub struct Process {
     pub is_ours: bool,
     pub is_stopped: bool,
     /// Seconds since the epoch.
-    #[cfg_attr(target_os = "linux", allow(dead_code))]
     pub started_at: u64,
     pub executable: Option<PathBuf>,
     pub working_dir: Option<PathBuf>,

@@ -1,6 +1,10 @@
-//! Pure code about Java classes: what one holds, and how two versions of it differ.
+//! Pure code about Java: class files and their differences, types, expressions, and how Java prints values.
 
+pub mod bytecode;
 pub mod class;
 pub mod diff;
+pub mod print;
+pub mod syntax;
+pub mod types;
 
 pub use class::{Class, ClassError, Method};

@@ -115,3 +115,13 @@ impl Decode for Location {
         Ok(Location { tag: reader.read()?, class: reader.read()?, method: reader.read()?, index: reader.read()? })
     }
 }
+
+/// An absent location is all zeros, and zero is no `TypeTag`.
+impl Decode for Option<Location> {
+    fn decode(reader: &mut Reader<'_>) -> Result<Self, JdwpError> {
+        let tag: u8 = reader.read()?;
+        let (class, method, index): (ClassId, _, _) = (reader.read()?, reader.read()?, reader.read()?);
+        let location = |class| Ok(Location { tag: Reader::new(&[tag], reader.sizes).read()?, class, method, index });
+        class.non_null().map(location).transpose()
+    }
+}

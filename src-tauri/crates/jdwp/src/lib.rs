@@ -12,8 +12,8 @@ mod wire;
 
 pub use client::{Client, Pending};
 pub use error::{ErrorCode, JdwpError};
-pub use event::{Event, EventKind, EventSet, Modifier, SuspendPolicy};
+pub use event::{Detail, Event, EventKind, EventSet, Modifier, StepDepth, StepSize, SuspendPolicy};
 pub use ids::{ClassId, FieldId, FrameId, Location, MethodId, ObjectId, RequestId, ThreadId, TypeTag};
 pub use packet::MAX_PACKET_SIZE;
-pub use value::{ArrayRegion, ObjectKind, Untagged, Value};
+pub use value::{ArrayRegion, ObjectKind, Untagged, Utf16, Value};
 pub use wire::Decode;

@@ -1,8 +1,12 @@
 //! The JVM's form of UTF-8: NUL takes two bytes, and a character beyond U+FFFF is two encoded surrogates.
 
 pub fn encode(text: &str) -> Vec<u8> {
-    let mut bytes = Vec::with_capacity(text.len());
-    for unit in text.encode_utf16() {
+    encode_units(text.encode_utf16())
+}
+
+pub(crate) fn encode_units(units: impl Iterator<Item = u16>) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    for unit in units {
         let tail = |shift: u16| 0x80 | (unit >> shift & 0x3f) as u8;
         match unit {
             0x01..=0x7f => bytes.push(unit as u8),

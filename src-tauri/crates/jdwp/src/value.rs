@@ -1,7 +1,10 @@
 //! Java values, which travel with a tag byte that names their type.
 
+use std::sync::Arc;
+
 use crate::error::JdwpError;
 use crate::ids::{ObjectId, byte_enums};
+use crate::modified_utf8;
 use crate::wire::{Decode, Encode, Reader, Writer};
 
 byte_enums! {
@@ -90,6 +93,22 @@ impl Encode for Untagged {
     fn encode(&self, writer: &mut Writer) {
         let tag_offset = writer.bytes.len();
         writer.write(&self.0).bytes.remove(tag_offset);
+    }
+}
+
+/// The exact content of a Java string, which may hold NUL and lone surrogates.
+#[derive(Clone, Debug)]
+pub struct Utf16(pub Vec<u16>);
+
+impl From<&str> for Utf16 {
+    fn from(text: &str) -> Utf16 {
+        Utf16(text.encode_utf16().collect())
+    }
+}
+
+impl Encode for Utf16 {
+    fn encode(&self, writer: &mut Writer) {
+        writer.write(&Arc::<[u8]>::from(modified_utf8::encode_units(self.0.iter().copied())));
     }
 }
 

@@ -81,7 +81,8 @@ async fn replies_out_of_order_reach_their_own_commands() {
 #[tokio::test]
 async fn an_event_from_before_the_id_sizes_is_kept() {
     let (_client, mut events, _jvm) = MockJvm::connected().await;
-    let start = EventSet { policy: SuspendPolicy::All, events: vec![Event::VmStart { thread: ThreadId(7) }] };
+    let started = Event { request: RequestId(0), thread: Some(ThreadId(7)), location: None, detail: Detail::VmStart };
+    let start = EventSet { policy: SuspendPolicy::All, events: vec![started] };
     assert_eq!(events.recv().await, Some(start));
 }
 

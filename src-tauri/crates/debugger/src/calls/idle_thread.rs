@@ -12,7 +12,7 @@ use hotproof_jdwp::{ErrorCode, EventKind, Location, Modifier, SuspendPolicy, Thr
 use crate::error::{DebuggerError, Result, unless, unless_gone};
 use crate::inspect;
 use crate::session::Session;
-use crate::suspension::Stop;
+use crate::suspension::{Lease, Scope};
 
 /// In order of preference: the cleaner is a restricted thread, with no permissions under a security manager.
 const THREAD_NAMES: [&str; 2] = ["Finalizer", "Common-Cleaner"];
@@ -21,7 +21,7 @@ const QUEUE_CLASSES: [&str; 2] = ["java.lang.ref.ReferenceQueue", "java.lang.ref
 const TIMEOUT: Duration = Duration::from_secs(10);
 const RETRY_INTERVAL: Duration = Duration::from_millis(10);
 
-pub async fn stop_one(session: &Session) -> Result<Stop> {
+pub async fn stop_one(session: &Session) -> Result<Lease> {
     let search = async {
         let (mut threads, places) = tokio::try_join!(clean_up_threads(session), starts_of_remove(session))?;
         while !threads.is_empty() {
@@ -42,10 +42,10 @@ pub async fn stop_one(session: &Session) -> Result<Stop> {
     tokio::time::timeout(TIMEOUT, search).await.unwrap_or(Err(DebuggerError::NoThread))
 }
 
-async fn stop_if_idle(session: &Session, thread: ThreadId, places: &[Location]) -> Result<Option<Stop>> {
+async fn stop_if_idle(session: &Session, thread: ThreadId, places: &[Location]) -> Result<Option<Lease>> {
     let Some(claim) = session.suspensions.claim(thread, places.to_vec()) else { return Ok(None) };
-    let pause = session.suspensions.pause(thread);
-    let Some(place) = waiting_place(&pause.frames().await?, places) else { return Ok(None) };
+    let pause = session.suspensions.pause(Scope::Thread(thread));
+    let Some(place) = waiting_place(&session.suspensions.glimpse(thread).await?, places) else { return Ok(None) };
     let kind = EventKind::Breakpoint;
     let modifiers = vec![Modifier::LocationOnly(place), Modifier::ThreadOnly(thread), Modifier::Count(1)];
     // The claim has to last until the stop comes, even when our caller gives up, so that leaving waits for it.
@@ -63,7 +63,7 @@ async fn stop_if_idle(session: &Session, thread: ThreadId, places: &[Location]) 
 
 /// False for a thread that was in an invocation when an earlier debugger left. The trial call also clears our
 /// interrupt, which is still pending if the thread was waking up anyway.
-async fn can_invoke(session: &Session, stop: &Stop) -> Result<bool> {
+async fn can_invoke(session: &Session, stop: &Lease) -> Result<bool> {
     let Some(class) = inspect::prepared_class(session, "java.lang.Thread").await? else { return Ok(false) };
     let methods = session.send(reference_type::Methods { class: class.id }).await?;
     let Some(method) = methods.iter().find(|method| method.name == "interrupted") else { return Ok(false) };

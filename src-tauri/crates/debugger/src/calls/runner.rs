@@ -8,7 +8,7 @@ use hotproof_jdwp::{ClassId, MethodId, ObjectId, Value};
 use super::idle_thread;
 use crate::error::{DebuggerError, Result, unless_gone};
 use crate::session::Session;
-use crate::suspension::Stop;
+use crate::suspension::Lease;
 use crate::{inspect, signature};
 
 /// A new object can be collected before the command that guards it arrives. It is then made again.
@@ -35,7 +35,7 @@ enum Kind {
 /// Borrows a thread when it first needs one. Dropping it gives back the thread and the objects that it guards.
 pub struct Runner<'a> {
     pub session: &'a Session,
-    stop: tokio::sync::Mutex<Option<Stop>>,
+    stop: tokio::sync::Mutex<Option<Lease>>,
     guarded: Mutex<Vec<ObjectId>>,
 }
 
@@ -74,7 +74,7 @@ impl<'a> Runner<'a> {
 
     pub async fn string(&self, text: &str) -> Result<Value> {
         for _ in 0..MAX_ATTEMPTS {
-            let string = self.session.send(vm::CreateString { text: text.to_owned() }).await?.into();
+            let string = self.session.send(vm::CreateString { text: text.into() }).await?.into();
             if self.guard(string).await? {
                 return Ok(string);
             }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use hotproof_jdwp::commands::{Line, Member, Pool, Variable, Version};
+use hotproof_jdwp::commands::{ClassVersion, Line, Member, Pool, Variable};
 use hotproof_jdwp::{FieldId, MethodId, modified_utf8};
 
 use crate::error::{DebuggerError, Result};
@@ -27,7 +27,7 @@ const METHOD_HANDLE: u8 = 15;
 const INVOKE_STATIC: u8 = 6;
 
 pub struct ClassParts {
-    pub version: Version,
+    pub version: ClassVersion,
     pub pool: Pool,
     pub modifiers: u32,
     pub signature: String,

@@ -43,9 +43,8 @@ pub async fn old_frames(session: &Session, classes: &[String]) -> Result<Vec<Old
     Ok(frames)
 }
 
-/// Each thread's suspend, read and resume go out together, so it pauses only while the JVM walks its stack.
 async fn obsolete_frames(session: &Session, threads: Vec<ThreadId>) -> Result<BTreeSet<(ThreadId, ClassId)>> {
-    let stacks = try_join_all(threads.iter().map(|&thread| session.suspensions.pause(thread).frames())).await?;
+    let stacks = try_join_all(threads.iter().map(|&thread| session.suspensions.glimpse(thread))).await?;
     let frames = threads
         .into_iter()
         .zip(stacks)

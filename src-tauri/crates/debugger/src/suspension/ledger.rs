@@ -1,231 +1,269 @@
-//! Who owns each suspension. A JVM keeps one count per thread whatever the cause, so every suspension has one owner
-//! and is answered by exactly one resume. This is a pure state machine: it says what to resume and sends nothing.
+//! Who owns each suspension. A JVM keeps one count per thread whatever the cause, so the ledger keeps the causes, and
+//! works out from them what each count should be. It is a pure state machine, and sends nothing.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use hotproof_jdwp::{Event, EventSet, Location, SuspendPolicy, ThreadId};
+use hotproof_api::ClientId;
+use hotproof_jdwp::{Detail, EventSet, Location, SuspendPolicy, ThreadId};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+use super::counts::{Counts, Order, Scope};
+use super::stops::{Cause, PendingStep, Stopped};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct HoldId(u64);
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[must_use = "the target stays suspended until this is sent"]
-pub enum Resume {
-    Nothing,
-    Thread(ThreadId),
-    All,
+#[derive(Debug)]
+pub(super) enum State {
+    /// An event set that waits for the dispatcher.
+    Queued,
+    /// A set that is being handled. One from before a reset never becomes a stop.
+    Processing {
+        generation: u64,
+    },
+    /// A set that invoked code has raised.
+    Nested,
+    Stop(Stopped),
+    Manual(ClientId),
+    /// Hotproof has suspended for a moment, to look.
+    Pause,
+    /// A clean-up thread is running, and is wanted when it stops at one of these places.
+    Awaited(Vec<Location>),
+    /// It has stopped there, and can run methods.
+    Borrowed,
 }
 
-#[derive(Debug, PartialEq)]
-enum State {
-    /// We suspended the thread wherever it was. Its frames can be read.
-    Paused,
-    /// The thread is running, and is wanted when it stops at one of these places.
-    Awaited(Vec<Location>),
-    /// Its own event suspended the thread, so it can run methods.
-    Stopped,
-    /// It runs a method and will suspend itself again. A resume sent now would be lost, so a release has to wait.
-    Invoking { released: bool },
+#[derive(Debug)]
+pub(super) struct Hold {
+    pub scope: Option<Scope>,
+    /// The thread whose event it is, or that it was made for.
+    pub thread: Option<ThreadId>,
+    pub state: State,
+    /// Threads that have been let out of a hold on all.
+    pub let_out: BTreeSet<ThreadId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Leased {
+    /// It stays suspended whatever is released meanwhile.
+    Reading,
+    /// It runs a method, and will suspend itself again.
+    Invoking,
+}
+
+/// What is to become of a set that has arrived.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Arrival {
+    /// The ledger has kept or released it.
+    Settled,
+    Queued(HoldId),
+    /// Invoked code raised it. It has to be released without the dispatcher, which may be waiting for that code.
+    Nested(HoldId),
 }
 
 #[derive(Debug, Default)]
 pub struct Ledger {
-    holds: HashMap<HoldId, (ThreadId, State)>,
-    last_id: u64,
+    pub(super) holds: BTreeMap<HoldId, Hold>,
+    pub(super) leases: BTreeMap<ThreadId, Leased>,
+    pub(super) steps: BTreeMap<ThreadId, PendingStep>,
+    pub(super) notices: BTreeMap<ClientId, Vec<String>>,
+    /// The agent's threads, which no hold on all threads covers.
+    pub kept_running: BTreeSet<ThreadId>,
+    pub generation: u64,
     pub vm_started: bool,
+    /// How many sets have arrived.
+    pub arrivals: u64,
+    counts: Counts,
+    last_id: u64,
     leaving: bool,
 }
 
 impl Ledger {
-    /// Records a suspension that the caller is about to ask for.
-    pub fn pause(&mut self, thread: ThreadId) -> HoldId {
-        self.add(thread, State::Paused)
+    /// The commands that bring the JVM in line with the ledger. They must be sent, in order.
+    pub fn orders(&mut self) -> Vec<Order> {
+        let named = self.holds.values().flat_map(|hold| hold.thread.iter().chain(&hold.let_out));
+        let threads = named.chain(self.leases.keys()).chain(&self.kept_running);
+        let each = threads.map(|&thread| (thread, self.wanted(thread))).collect();
+        let all = self.holds.values().filter(|hold| hold.scope == Some(Scope::All)).count();
+        self.counts.reach(all as i32, each)
+    }
+
+    fn wanted(&self, thread: ThreadId) -> i32 {
+        let covering = self.covering(thread).map(|(_, hold)| hold);
+        let count = match self.leases.get(&thread) {
+            None => covering.count(),
+            Some(Leased::Reading) => covering.count().max(1),
+            Some(Leased::Invoking) => {
+                covering.filter(|hold| matches!(hold.state, State::Pause | State::Nested)).count()
+            }
+        };
+        count as i32
+    }
+
+    pub(super) fn covering(&self, thread: ThreadId) -> impl Iterator<Item = (HoldId, &Hold)> {
+        let is_exempt = self.is_ours(thread);
+        let covers = move |hold: &Hold| match hold.scope {
+            Some(Scope::All) => !is_exempt && !hold.let_out.contains(&thread),
+            scope => scope == Some(Scope::Thread(thread)),
+        };
+        self.holds.iter().filter(move |(_, hold)| covers(hold)).map(|(id, hold)| (*id, hold))
+    }
+
+    /// Whether the thread works for Hotproof, and not for the program.
+    fn is_ours(&self, thread: ThreadId) -> bool {
+        let claims =
+            |hold: &Hold| hold.thread == Some(thread) && matches!(hold.state, State::Awaited(_) | State::Borrowed);
+        self.kept_running.contains(&thread) || self.holds.values().any(claims)
+    }
+
+    pub fn is_suspended(&self, thread: ThreadId) -> bool {
+        self.wanted(thread) > 0
+    }
+
+    pub fn receive(&mut self, set: &EventSet) -> Arrival {
+        let thread = set.thread();
+        let scope = match (set.policy, thread) {
+            (SuspendPolicy::None, _) => None,
+            (SuspendPolicy::EventThread, Some(thread)) => Some(Scope::Thread(thread)),
+            // With no thread to suspend, the JVM suspends them all.
+            _ => Some(Scope::All),
+        };
+        self.arrivals += 1;
+        scope.into_iter().for_each(|scope| self.counts.add(scope, 1));
+        let has = |wanted: fn(&Detail) -> bool| set.events.iter().any(|event| wanted(&event.detail));
+        self.vm_started |= has(|detail| *detail == Detail::VmStart);
+        let is_awaited = |hold: &&mut Hold| match &hold.state {
+            State::Awaited(places) if hold.thread == thread => set
+                .events
+                .iter()
+                .any(|it| it.detail == Detail::Breakpoint && places.iter().any(|at| it.location == Some(*at))),
+            _ => false,
+        };
+        if let Some(claim) = self.holds.values_mut().find(is_awaited) {
+            (claim.scope, claim.state) = (thread.map(Scope::Thread), State::Borrowed);
+            return Arrival::Settled;
+        }
+        let is_ours = thread.is_some_and(|thread| self.is_ours(thread));
+        if self.leaving || (is_ours && !has(|detail| matches!(detail, Detail::ClassPrepare(_)))) {
+            return Arrival::Settled;
+        }
+        if has(|detail| *detail == Detail::VmStart) {
+            if scope.is_some() {
+                self.add(scope, thread, State::Stop(Stopped::new(Cause::vm_start())));
+            }
+            return Arrival::Settled;
+        }
+        match thread.filter(|thread| self.is_invoking(*thread)) {
+            Some(own) => Arrival::Nested(self.add(scope.map(|_| Scope::Thread(own)), thread, State::Nested)),
+            None => Arrival::Queued(self.add(scope, thread, State::Queued)),
+        }
+    }
+
+    /// False when the set has been released while it waited.
+    pub fn begin(&mut self, id: HoldId) -> bool {
+        let state = State::Processing { generation: self.generation };
+        self.holds.get_mut(&id).map(|hold| hold.state = state).is_some()
+    }
+
+    /// Ends any hold but a stop, which only a client releases.
+    pub fn release(&mut self, id: HoldId) {
+        if self.holds.get(&id).is_some_and(|hold| !matches!(hold.state, State::Stop(_))) {
+            self.holds.remove(&id);
+        }
+    }
+
+    /// Releases the unprocessed sets that hold a thread, if nothing else does, and gives their threads.
+    pub fn cancel_sets_holding(&mut self, thread: ThreadId) -> Vec<Option<ThreadId>> {
+        let queued = self.covering(thread).map(|(id, hold)| matches!(hold.state, State::Queued).then_some(id));
+        let ids: Vec<_> = queued.collect::<Option<_>>().unwrap_or_default();
+        ids.iter().filter_map(|id| self.holds.remove(id)).map(|hold| hold.thread).collect()
+    }
+
+    pub fn pause(&mut self, scope: Scope) -> HoldId {
+        let thread = if let Scope::Thread(thread) = scope { Some(thread) } else { None };
+        self.add(Some(scope), thread, State::Pause)
     }
 
     /// Claims the thread's next stop at one of `places`. `None` while it is someone else's, and once we are leaving.
     pub fn claim(&mut self, thread: ThreadId, places: Vec<Location>) -> Option<HoldId> {
-        let is_taken = self.holds.values().any(|(held, state)| *held == thread && *state != State::Paused);
-        (!is_taken && !self.leaving).then(|| self.add(thread, State::Awaited(places)))
+        let is_taken =
+            self.holds.values().any(|hold| hold.thread == Some(thread) && !matches!(hold.state, State::Pause));
+        let is_free = !is_taken && !self.leases.contains_key(&thread) && !self.leaving;
+        is_free.then(|| self.add(None, Some(thread), State::Awaited(places)))
     }
 
-    /// Gives the set's suspension to the claim that waits for it, or lets it go.
-    pub fn receive(&mut self, set: &EventSet) -> Resume {
-        self.vm_started |= set.events.iter().any(|event| matches!(event, Event::VmStart { .. }));
-        let thread = match (set.policy, set.events.iter().find_map(Event::thread)) {
-            (SuspendPolicy::None, _) => return Resume::Nothing,
-            // With no thread to suspend, the JVM suspends them all.
-            (SuspendPolicy::All, _) | (SuspendPolicy::EventThread, None) => return Resume::All,
-            (SuspendPolicy::EventThread, Some(thread)) => thread,
+    pub fn is_borrowed(&self, id: HoldId) -> bool {
+        self.holds.get(&id).is_some_and(|hold| matches!(hold.state, State::Borrowed))
+    }
+
+    pub fn is_leased(&self, thread: ThreadId) -> bool {
+        self.leases.contains_key(&thread)
+    }
+
+    pub fn is_invoking(&self, thread: ThreadId) -> bool {
+        self.leases.get(&thread) == Some(&Leased::Invoking)
+    }
+
+    pub fn invoking_threads(&self) -> Vec<ThreadId> {
+        self.leases.keys().copied().filter(|thread| self.is_invoking(*thread)).collect()
+    }
+
+    /// Takes a suspended thread for one user, and says whether it can run methods: only one that its own event stopped
+    /// can. `None` when it is running or taken.
+    pub fn lease(&mut self, thread: ThreadId) -> Option<bool> {
+        if self.is_leased(thread) || !self.is_suspended(thread) {
+            return None;
+        }
+        self.leases.insert(thread, Leased::Reading);
+        let stopped_it = |(_, hold): (HoldId, &Hold)| match &hold.state {
+            State::Processing { .. } | State::Borrowed => hold.thread == Some(thread),
+            State::Stop(stop) => hold.thread == Some(thread) && stop.cause.location.is_some(),
+            _ => false,
         };
-        let stops_at = |places: &[Location]| {
-            set.events
-                .iter()
-                .any(|event| matches!(event, Event::Breakpoint { location, .. } if places.contains(location)))
-        };
-        for (held, state) in self.holds.values_mut() {
-            if *held == thread && matches!(state, State::Awaited(places) if stops_at(places)) {
-                *state = State::Stopped;
-                return Resume::Nothing;
-            }
-        }
-        Resume::Thread(thread)
+        Some(self.covering(thread).any(stopped_it))
     }
 
-    pub fn is_stopped(&self, hold: HoldId) -> bool {
-        matches!(self.holds.get(&hold), Some((_, State::Stopped)))
+    pub fn end_lease(&mut self, thread: ThreadId) {
+        self.leases.remove(&thread);
     }
 
-    /// False when the thread is not stopped, and once we are leaving.
-    pub fn begin_invocation(&mut self, hold: HoldId) -> bool {
-        let Some((_, state @ State::Stopped)) = self.holds.get_mut(&hold).filter(|_| !self.leaving) else {
-            return false;
-        };
-        *state = State::Invoking { released: false };
-        true
+    /// Lifts the thread's other holds. The invocation must be sent straight after these commands, and takes the last
+    /// count itself. `None` while the thread runs another, and once we are leaving.
+    pub fn begin_invocation(&mut self, thread: ThreadId) -> Option<Vec<Order>> {
+        *self.leases.get_mut(&thread).filter(|lease| **lease == Leased::Reading && !self.leaving)? = Leased::Invoking;
+        self.counts.add(Scope::Thread(thread), -1);
+        Some(self.orders())
     }
 
-    pub fn end_invocation(&mut self, hold: HoldId) -> Resume {
-        let Some((_, state @ State::Invoking { .. })) = self.holds.get_mut(&hold) else { return Resume::Nothing };
-        match std::mem::replace(state, State::Stopped) {
-            State::Invoking { released: true } => self.release(hold),
-            _ => Resume::Nothing,
-        }
+    pub fn end_invocation(&mut self, thread: ThreadId) {
+        self.counts.add(Scope::Thread(thread), 1);
+        self.leases.insert(thread, Leased::Reading);
     }
 
-    pub fn release(&mut self, hold: HoldId) -> Resume {
-        if let Some((_, State::Invoking { released })) = self.holds.get_mut(&hold) {
-            *released = true;
-            return Resume::Nothing;
-        }
-        match self.holds.remove(&hold) {
-            Some((thread, State::Paused | State::Stopped)) => Resume::Thread(thread),
-            _ => Resume::Nothing,
-        }
-    }
-
-    /// From now on nothing is begun that would make the JVM suspend a thread by itself.
+    /// Releases all that the program waits on. From now on nothing is begun that would make the JVM suspend a thread.
     pub fn leave(&mut self) {
         self.leaving = true;
+        self.steps.clear();
+        self.holds.retain(|_, hold| matches!(hold.state, State::Awaited(_) | State::Borrowed | State::Pause));
+    }
+
+    /// Whether every set that has arrived has been handled.
+    pub fn is_idle(&self) -> bool {
+        !self.holds.values().any(|hold| matches!(hold.state, State::Queued | State::Processing { .. }))
     }
 
     /// Whether no thread is about to be suspended by the JVM.
     pub fn is_settled(&self) -> bool {
-        self.holds.values().all(|(_, state)| matches!(state, State::Paused | State::Stopped))
+        self.invoking_threads().is_empty() && !self.holds.values().any(|hold| matches!(hold.state, State::Awaited(_)))
     }
 
-    fn add(&mut self, thread: ThreadId, state: State) -> HoldId {
+    pub(super) fn add(&mut self, scope: Option<Scope>, thread: Option<ThreadId>, state: State) -> HoldId {
+        let id = self.new_id();
+        self.holds.insert(id, Hold { scope, thread, state, let_out: BTreeSet::new() });
+        id
+    }
+
+    pub(super) fn new_id(&mut self) -> HoldId {
         self.last_id += 1;
-        self.holds.insert(HoldId(self.last_id), (thread, state));
         HoldId(self.last_id)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use hotproof_jdwp::{ClassId, MethodId, RequestId, TypeTag};
-    use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
-
-    use super::*;
-
-    const THREADS: usize = 3;
-
-    fn place(index: i64) -> Location {
-        Location { tag: TypeTag::Class, class: ClassId(1), method: MethodId(1), index }
-    }
-
-    fn stop(policy: SuspendPolicy, thread: ThreadId, index: i64) -> EventSet {
-        EventSet { policy, events: vec![Event::Breakpoint { request: RequestId(1), thread, location: place(index) }] }
-    }
-
-    /// Moves a JVM's suspend counts by `step`. Going below zero means that someone else's suspension was resumed.
-    fn count(counts: &mut [i32; THREADS], scope: Resume, step: i32) {
-        match scope {
-            Resume::Nothing => {}
-            Resume::Thread(thread) => counts[thread.0 as usize] += step,
-            Resume::All => counts.iter_mut().for_each(|count| *count += step),
-        }
-        assert!(counts.iter().all(|&count| count >= 0), "resumed too often: {counts:?}");
-    }
-
-    #[test]
-    fn a_claim_gets_one_stop_of_its_thread_at_its_place() {
-        let (mut ledger, thread, other) = (Ledger::default(), ThreadId(1), ThreadId(2));
-        let hold = ledger.claim(thread, vec![place(0)]).unwrap();
-        assert_eq!(ledger.claim(thread, vec![place(0)]), None);
-        let mut receive = |thread, index| ledger.receive(&stop(SuspendPolicy::EventThread, thread, index));
-        assert_eq!(receive(other, 0), Resume::Thread(other));
-        assert_eq!(receive(thread, 1), Resume::Thread(thread));
-        assert_eq!(receive(thread, 0), Resume::Nothing);
-        assert_eq!(receive(thread, 0), Resume::Thread(thread));
-        assert_eq!([ledger.release(hold), ledger.release(hold)], [Resume::Thread(thread), Resume::Nothing]);
-    }
-
-    #[test]
-    fn leaving_waits_for_what_is_under_way_and_begins_nothing() {
-        let (mut ledger, thread) = (Ledger::default(), ThreadId(1));
-        let hold = ledger.claim(thread, vec![place(0)]).unwrap();
-        assert!(!ledger.is_settled());
-        assert_eq!(ledger.receive(&stop(SuspendPolicy::EventThread, thread, 0)), Resume::Nothing);
-        assert!(ledger.is_settled() && ledger.begin_invocation(hold));
-        ledger.leave();
-        assert!(!ledger.is_settled());
-        assert_eq!(ledger.end_invocation(hold), Resume::Nothing);
-        assert!(ledger.is_settled() && !ledger.begin_invocation(hold));
-        assert_eq!(ledger.claim(ThreadId(2), vec![place(0)]), None);
-    }
-
-    proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: RngSeed::Fixed(1),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
-
-        #[test]
-        fn every_suspension_is_resumed_exactly_once(
-            steps in prop::collection::vec((0..8, 0..THREADS as u64, 0..2i64, any::<prop::sample::Index>()), 0..60)
-        ) {
-            let (mut ledger, mut counts, mut holds) = (Ledger::default(), [0; THREADS], Vec::new());
-            let mut invoking = Vec::new();
-            for (kind, thread, index, chosen) in steps {
-                let thread = ThreadId(thread);
-                let (suspended, resumed) = match kind {
-                    0 => {
-                        holds.push((ledger.pause(thread), thread));
-                        (Resume::Thread(thread), Resume::Nothing)
-                    }
-                    1 => {
-                        holds.extend(ledger.claim(thread, vec![place(index)]).map(|hold| (hold, thread)));
-                        (Resume::Nothing, Resume::Nothing)
-                    }
-                    2 => (Resume::Thread(thread), ledger.receive(&stop(SuspendPolicy::EventThread, thread, index))),
-                    3 => (Resume::All, ledger.receive(&stop(SuspendPolicy::All, thread, index))),
-                    4 if !holds.is_empty() => (Resume::Nothing, ledger.release(chosen.get(&holds).0)),
-                    5 if !holds.is_empty() && ledger.begin_invocation(chosen.get(&holds).0) => {
-                        invoking.push(*chosen.get(&holds));
-                        (Resume::Nothing, Resume::Thread(chosen.get(&holds).1))
-                    }
-                    6 if !invoking.is_empty() => {
-                        let (hold, thread) = invoking.swap_remove(chosen.index(invoking.len()));
-                        (Resume::Thread(thread), ledger.end_invocation(hold))
-                    }
-                    _ => (Resume::Nothing, ledger.receive(&stop(SuspendPolicy::None, thread, index))),
-                };
-                count(&mut counts, suspended, 1);
-                count(&mut counts, resumed, -1);
-                for (hold, thread) in &holds {
-                    prop_assert!(!ledger.is_stopped(*hold) || counts[thread.0 as usize] > 0);
-                }
-            }
-            for (hold, _) in holds {
-                count(&mut counts, ledger.release(hold), -1);
-            }
-            for (hold, thread) in invoking {
-                count(&mut counts, Resume::Thread(thread), 1);
-                count(&mut counts, ledger.end_invocation(hold), -1);
-            }
-            prop_assert_eq!(counts, [0; THREADS]);
-        }
     }
 }

@@ -22,12 +22,14 @@ async fn a_launched_jvm_connects_back_runs_and_tells_its_facts() {
         let class_path = std::env::join_paths([".", "no such.jar"]).unwrap();
         let mut target = Target::launch(release, &[&option, "-cp", class_path.to_str().unwrap(), "app.Main", "x"]);
         let debugger = listener.accept(PATIENCE).await.unwrap();
+        assert!(debugger.waits_at_start());
+        debugger.start();
 
         let (facts, classes) = (debugger.facts().await.unwrap(), CLASSES.canonicalize().unwrap());
         assert_eq!((facts.java_version, facts.main_class.as_deref()), (release, Some("app.Main")));
         assert_eq!(facts.java_home, jvm::jdk_home(release).canonicalize().ok());
         assert_eq!(facts.class_path, [classes.clone(), classes.join("no such.jar")].map(|at| at.display().to_string()));
-        assert!((before..=now()).contains(&facts.started_at.unwrap()));
+        assert!((before..=now()).contains(&debugger.started_at().await.unwrap()));
 
         assert_eq!(debugger.instance_id().await.unwrap(), None);
         target.order("initialize dev.hotproof.boot.Identity").await;

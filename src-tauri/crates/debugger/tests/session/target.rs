@@ -42,7 +42,7 @@ impl Target {
     }
 
     pub async fn attach(&mut self) -> Debugger {
-        Debugger::connect("127.0.0.1", self.port().await, PATIENCE).await.unwrap()
+        Debugger::connect("127.0.0.1", self.port().await, PATIENCE).await.inspect(Debugger::start).unwrap()
     }
 
     pub async fn answer(&mut self) -> String {

@@ -62,7 +62,7 @@ pub struct AgentStatus {
     pub sql_problem: Option<String>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Records {
     pub logs: Vec<LogRecord>,

@@ -1,12 +1,13 @@
 //! Calling a method in the target.
 
 mod arguments;
+mod following;
 mod without_agent;
 
 use std::{sync::Arc, time::Duration};
 
 use hotproof_api::{
-    ConnectionId, ErrorCode, InvocationId, ToolError,
+    Caller, ConnectionId, ErrorCode, InvocationId, ToolError,
     call::{CallState, FetchStatus, Invocation, InvokeInput},
 };
 
@@ -17,8 +18,11 @@ use crate::{
         messages::{Argument, Counts, Invoke, Invoked, Records, Thrown},
     },
     connection::{Channel, Connection, agent_error},
-    swap, work,
+    swap::{self, Edit},
+    work,
 };
+use following::Tracked;
+pub use following::{Calls, follow};
 
 /// How long a call that has passed its timeout is still followed, so that what it reaches is counted.
 const LONGEST_CALL: Duration = Duration::from_secs(24 * 60 * 60);
@@ -31,6 +35,7 @@ pub struct Call {
 }
 
 /// A call that started.
+#[derive(Clone)]
 pub struct Called {
     pub invocation: Invocation,
     pub counts: Counts,
@@ -48,17 +53,28 @@ impl Call {
     }
 
     /// An error means that the method did not start, or that the JVM went away under it.
-    pub async fn make(self, engine: &Engine, connection: &Arc<Connection>) -> Result<Called, ToolError> {
-        let timeout = work::wait(self.input.timeout_millis);
-        let running = self.running(connection, timeout);
-        let (engine, connection) = (engine.clone(), connection.clone());
-        let ended = work::to_the_end(async move {
-            let invoked = self.send(&connection).await?;
-            swap::count_call(&engine, &connection, &self.id, &invoked.counts).await;
-            Ok(self.ended(&connection, invoked))
+    pub async fn make(
+        self,
+        engine: &Engine,
+        connection: &Arc<Connection>,
+        edit: Option<Edit>,
+        caller: &Caller,
+    ) -> Result<Called, ToolError> {
+        connection.refuse_while_suspended()?;
+        let (timeout, begun) = (work::wait(self.input.timeout_millis), self.begun(connection));
+        let tracked =
+            engine.calls.add(Tracked { connection: connection.clone(), begun, edit, outcome: Default::default() });
+        let (owner, call) = (engine.clone(), tracked.clone());
+        let ended = work::to_the_end({
+            let connection = connection.clone();
+            async move {
+                let invoked = self.send(&connection).await?;
+                swap::count_call(&owner, &connection, &self.id, &invoked.counts).await;
+                Ok(self.ended(&connection, invoked))
+            }
         });
-        let still_running = || Called { invocation: running, counts: Counts::new(), records: Records::default() };
-        tokio::time::timeout(timeout, ended).await.unwrap_or_else(|_| Ok(still_running()))
+        tokio::spawn(async move { call.outcome.send_replace(Some(ended.await)) });
+        tracked.wait(engine, timeout, caller).await
     }
 
     async fn send(&self, connection: &Connection) -> Result<Invoked, ToolError> {
@@ -85,10 +101,7 @@ impl Call {
         })
     }
 
-    fn running(&self, connection: &Connection, waited: Duration) -> Invocation {
-        let error =
-            ToolError::new(ErrorCode::Timeout, format!("The call has not ended after {waited:?}, and runs on."))
-                .hint("Calling again runs the method a second time. Its logs and SQL can be read by its invocationId.");
+    fn begun(&self, connection: &Connection) -> Invocation {
         Invocation {
             invocation_id: self.id.clone(),
             connection_id: connection.id.clone(),
@@ -105,10 +118,11 @@ impl Call {
             result_fetch_error: None,
             throwable: None,
             arguments_after: Vec::new(),
-            duration_millis: waited.as_secs_f64() * 1000.0,
+            duration_millis: 0.0,
             offset_path: None,
             trace_offset_path: None,
-            error: Some(error),
+            stop: None,
+            error: None,
         }
     }
 
@@ -132,7 +146,7 @@ impl Call {
             duration_millis: invoked.duration_millis,
             error: invoked.thrown.as_ref().map(threw),
             throwable: invoked.thrown.map(|thrown| thrown.stack_trace),
-            ..self.running(connection, Duration::ZERO)
+            ..self.begun(connection)
         };
         let Invoked { logs, sql, dropped_logs, dropped_sql, counts, .. } = invoked;
         Called { invocation, counts, records: Records { logs, sql, dropped_logs, dropped_sql } }

@@ -5,14 +5,18 @@ mod ring;
 use std::sync::Arc;
 
 use hotproof_api::{
-    ConnectionId, ErrorCode, Event, ToolError,
+    Caller, ConnectionId, ErrorCode, Event, ToolError,
     capture::{Coverage, LogFilter, LogRecord, Page, RecordFilter, SqlRecord},
     event::Records,
 };
 use parking_lot::Mutex;
 use tokio::sync::broadcast;
 
-use crate::{Engine, agent::messages, connection::Connection};
+use crate::{
+    Engine,
+    agent::messages,
+    connection::{Connection, attach},
+};
 pub use ring::{MAX_PER_REPLY, newest};
 use ring::{Record, Ring};
 
@@ -64,17 +68,17 @@ impl Capture {
     }
 }
 
-pub async fn logs(engine: &Engine, filter: LogFilter) -> Result<Page<LogRecord>, ToolError> {
+pub async fn logs(engine: &Engine, filter: LogFilter, caller: &Caller) -> Result<Page<LogRecord>, ToolError> {
     let level = filter.level.as_deref().map(level).transpose()?;
-    let connection = source(engine, &filter.records).await?;
+    let connection = source(engine, &filter.records, caller).await?;
     let coverage = coverage(&connection, ErrorCode::LogsUnavailable, connection.log_problem(), |it| it.log_sources)?;
     let stored = connection.capture.stored.lock();
     let wanted = |record: &LogRecord| level.is_none_or(|level| record.level == level);
     Ok(page(&stored.logs, &filter.records, DEFAULT_LOGS, coverage, wanted))
 }
 
-pub async fn sql(engine: &Engine, filter: RecordFilter) -> Result<Page<SqlRecord>, ToolError> {
-    let connection = source(engine, &filter).await?;
+pub async fn sql(engine: &Engine, filter: RecordFilter, caller: &Caller) -> Result<Page<SqlRecord>, ToolError> {
+    let connection = source(engine, &filter, caller).await?;
     let coverage =
         coverage(&connection, ErrorCode::SqlHistoryUnavailable, connection.sql_problem(), |it| it.sql_sources)?;
     let mut page = page(&connection.capture.stored.lock().sql, &filter, DEFAULT_STATEMENTS, coverage, |_| true);
@@ -94,11 +98,12 @@ fn level(text: &str) -> Result<&'static str, ToolError> {
 }
 
 /// A closed connection still serves its records when it is named.
-async fn source(engine: &Engine, filter: &RecordFilter) -> Result<Arc<Connection>, ToolError> {
+async fn source(engine: &Engine, filter: &RecordFilter, caller: &Caller) -> Result<Arc<Connection>, ToolError> {
     let connection = match &filter.connection_id {
         Some(id) => engine.connections.by_id(id)?,
         None => engine.connections.choose(None)?,
     };
+    let connection = attach::with_agent(engine, connection, caller).await?;
     connection.refresh(engine).await;
     Ok(connection)
 }

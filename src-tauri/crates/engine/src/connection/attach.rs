@@ -3,7 +3,7 @@
 use std::{net::IpAddr, sync::Arc, time::Duration};
 
 use hotproof_api::{
-    Caller, ConnectionId, EpochMillis, ErrorCode, ToolError,
+    Caller, ClientId, ConnectionId, EpochMillis, ErrorCode, ToolError,
     connection::{AttachInput, Attached},
 };
 use hotproof_debugger::Debugger;
@@ -30,8 +30,6 @@ pub struct Local {
     pub pid: u32,
     pub given_name: Option<String>,
     pub configuration: Option<String>,
-    /// Its debug port, where the caller knows it.
-    pub debug_address: Option<(String, u16)>,
     /// The debugger that a launched JVM has connected back to.
     pub debugger: Option<Debugger>,
 }
@@ -71,15 +69,15 @@ pub async fn local(
     caller: &Caller,
 ) -> Result<Arc<Connection>, ToolError> {
     caller.progress(&format!("Connecting to JVM {}", target.pid));
-    let engine = engine.clone();
+    let (engine, client) = (engine.clone(), caller.client);
     work::to_the_end(async move {
         let _turn = engine.connections.connecting.lock().await;
-        connect_local(&engine, target, timeout).await
+        seated(&engine, connect_local(&engine, target, timeout).await?, client).await
     })
     .await
 }
 
-/// Connects to whichever JVM has this debug port. One on this machine gets the agent too.
+/// Connects to whichever JVM has this debug port, and lets it run if it waits at its start.
 pub async fn by_port(
     engine: &Engine,
     host: String,
@@ -88,29 +86,96 @@ pub async fn by_port(
     caller: &Caller,
 ) -> Result<Arc<Connection>, ToolError> {
     caller.progress(&format!("Connecting to {host}:{port}"));
-    let engine = engine.clone();
+    let (engine, client) = (engine.clone(), caller.client);
     work::to_the_end(async move {
         let _turn = engine.connections.connecting.lock().await;
         if let Some(known) = connected_at(&engine, &host, port) {
             return Ok(known);
         }
-        // Only a JVM that answers the handshake is known to have meant this port for a debugger.
-        let owner = local_owner(&host, port).await?;
         let debugger = connect_debugger(&host, port, timeout).await?;
-        match owner {
-            Some(pid) => {
-                let target =
-                    Local { pid, debug_address: Some((host, port)), debugger: Some(debugger), ..Local::default() };
-                connect_local(&engine, target, timeout).await
-            }
-            None => {
-                let why = "The agent can be loaded only into a JVM of this user on this machine.";
-                let debugger = JoinedDebugger { session: Arc::new(debugger), port: Some(port) };
-                debugger_only(&engine, debugger, host, Local::default(), why.into()).await
-            }
-        }
+        seated(&engine, debugger_first(&engine, debugger, host, port).await?, client).await
     })
     .await
+}
+
+/// Makes a connection of a debugger that has reached its port. A JVM of this machine gets the agent when it needs it.
+pub async fn debugger_first(
+    engine: &Engine,
+    debugger: Debugger,
+    host: String,
+    port: u16,
+) -> Result<Arc<Connection>, ToolError> {
+    let is_local = is_loopback(&host);
+    let owner = move || hotproof_host::jvm_occupied_on(port).or_else(|| hotproof_host::jvm_listening_on(port));
+    let pid = if is_local { work::blocking(owner).await? } else { None };
+    let why = match pid {
+        Some(_) => "The agent is loaded when a tool first needs it, which it cannot be while all threads are held.",
+        None => "The agent can be loaded only into a JVM of this user on this machine.",
+    };
+    let debugger = JoinedDebugger { session: Arc::new(debugger), host, port: Some(port) };
+    debugger_only(engine, debugger, Local { pid: pid.unwrap_or(0), ..Local::default() }, why.into(), pid.is_some())
+        .await
+}
+
+/// The connection with its agent, where that was put off and can be loaded now.
+pub async fn with_agent(
+    engine: &Engine,
+    connection: Arc<Connection>,
+    caller: &Caller,
+) -> Result<Arc<Connection>, ToolError> {
+    match (&connection.channel, connection.jvm.pid) {
+        (Channel::DebuggerOnly { agent_deferred: true, .. }, Some(pid)) if connection.is_active() => {
+            local(engine, Local { pid, ..Local::default() }, work::DEFAULT_WAIT, caller).await
+        }
+        _ => Ok(connection),
+    }
+}
+
+async fn seated(engine: &Engine, connection: Arc<Connection>, client: ClientId) -> Result<Arc<Connection>, ToolError> {
+    match engine.seat(&connection, client).await {
+        Err(error) if connection.debugger().is_ok() => Err(error),
+        _ => Ok(connection),
+    }
+}
+
+/// Puts a connection with the agent, or with the reason for having none, in place of one that put it off.
+async fn add_agent(
+    engine: &Engine,
+    known: Arc<Connection>,
+    target: Local,
+    timeout: Duration,
+) -> Result<Arc<Connection>, ToolError> {
+    let Channel::DebuggerOnly { debugger, class_path, agent_deferred: true, .. } = &known.channel else {
+        return Ok(known);
+    };
+    if debugger.session.holds_all_threads() {
+        return Ok(known);
+    }
+    let _no_reload = known.workbench.lock().await;
+    let swapped = known.ledger.lock().clone();
+    let connection = match through_agent(engine, known.id.clone(), &target, timeout).await {
+        Ok(connection) => {
+            if let Channel::Agent(channel) = &connection.channel {
+                let joined = join(channel, Ok(debugger.clone())).await;
+                *channel.debugger.lock() = joined;
+            }
+            connection.ledger.lock().absorb(swapped);
+            connection
+        }
+        Err(NoAgent::Final(error)) => return Err(error),
+        Err(NoAgent::NotLoadable(error)) => {
+            let (debugger, class_path, why_no_agent) = (debugger.clone(), class_path.clone(), error.to_string());
+            Connection {
+                id: known.id.clone(),
+                jvm: known.jvm.clone(),
+                channel: Channel::DebuggerOnly { debugger, class_path, why_no_agent, agent_deferred: false },
+                capture: known.capture.clone(),
+                ledger: Mutex::new(swapped),
+                workbench: Default::default(),
+            }
+        }
+    };
+    Ok(engine.add_connection(connection))
 }
 
 /// The open connection whose debugger is at this address.
@@ -139,9 +204,9 @@ async fn connect_local(engine: &Engine, mut target: Local, timeout: Duration) ->
             *channel.debugger.lock() = joined;
             engine.announce_connections();
         }
-        return Ok(known);
+        return add_agent(engine, known, target, timeout).await;
     }
-    match through_agent(engine, &target, timeout).await {
+    match through_agent(engine, ConnectionId(work::new_id("jvm")), &target, timeout).await {
         Ok(connection) => {
             if let Channel::Agent(channel) = &connection.channel {
                 let joined = join(channel, open_debugger(&mut target).await).await;
@@ -151,7 +216,7 @@ async fn connect_local(engine: &Engine, mut target: Local, timeout: Duration) ->
         }
         Err(NoAgent::Final(error)) => Err(error),
         Err(NoAgent::NotLoadable(error)) => match open_debugger(&mut target).await {
-            Ok(debugger) => debugger_only(engine, debugger, LOOPBACK.into(), target, error.to_string()).await,
+            Ok(debugger) => debugger_only(engine, debugger, target, error.to_string(), false).await,
             Err(_) => Err(ToolError::new(ErrorCode::AttachFailed, error.to_string())
                 .hint("`hotproof agent` prints the JVM option that loads the agent at launch.")),
         },
@@ -186,8 +251,12 @@ impl From<HostError> for NoAgent {
     }
 }
 
-async fn through_agent(engine: &Engine, target: &Local, timeout: Duration) -> Result<Connection, NoAgent> {
-    let id = ConnectionId(work::new_id("jvm"));
+async fn through_agent(
+    engine: &Engine,
+    id: ConnectionId,
+    target: &Local,
+    timeout: Duration,
+) -> Result<Connection, NoAgent> {
     let capture = Arc::new(Capture::new(id.clone(), engine.events.clone()));
     let project = engine.root.to_string_lossy();
     let greet = async || {
@@ -231,18 +300,19 @@ async fn through_agent(engine: &Engine, target: &Local, timeout: Duration) -> Re
 }
 
 async fn connect_debugger(host: &str, port: u16, timeout: Duration) -> Result<Debugger, ToolError> {
-    Debugger::connect(host, port, timeout).await.map_err(|error| debugger_error(error, ErrorCode::AttachFailed))
+    let debugger = Debugger::connect(host, port, timeout).await;
+    debugger.inspect(Debugger::start).map_err(|error| debugger_error(error, ErrorCode::AttachFailed))
 }
 
 async fn open_debugger(target: &mut Local) -> Result<JoinedDebugger, String> {
     if let Some(debugger) = target.debugger.take() {
-        return Ok(JoinedDebugger { session: Arc::new(debugger), port: target.debug_address.as_ref().map(|it| it.1) });
+        return Ok(JoinedDebugger { session: Arc::new(debugger), host: LOOPBACK.into(), port: None });
     }
     let address =
         hotproof_host::debug_address(target.pid, DEBUGGER_TIMEOUT).await.map_err(|error| error.to_string())?;
     let (host, port) = address.ok_or("The JVM does not listen for a debugger, or another debugger holds it.")?;
     let debugger = connect_debugger(&host, port, DEBUGGER_TIMEOUT).await.map_err(|error| error.message)?;
-    Ok(JoinedDebugger { session: Arc::new(debugger), port: Some(port) })
+    Ok(JoinedDebugger { session: Arc::new(debugger), host, port: Some(port) })
 }
 
 /// Joins the two channels only once the debugger has read the agent's own random id out of the JVM.
@@ -260,9 +330,9 @@ async fn join(channel: &AgentChannel, debugger: Result<JoinedDebugger, String>) 
 async fn debugger_only(
     engine: &Engine,
     debugger: JoinedDebugger,
-    host: String,
     target: Local,
     why_no_agent: String,
+    agent_deferred: bool,
 ) -> Result<Arc<Connection>, ToolError> {
     let failed = |error| debugger_error(error, ErrorCode::AttachFailed);
     // A forwarded port can lead to a JVM whose agent is connected already.
@@ -278,13 +348,19 @@ async fn debugger_only(
     }
     let facts = debugger.session.facts().await.map_err(failed)?;
     let id = ConnectionId(work::new_id("jvm"));
+    let pid = Some(target.pid).filter(|pid| *pid != 0);
+    let started_at = match pid {
+        Some(pid) => hotproof_host::started_at(pid),
+        None if debugger.session.waits_at_start() => None,
+        None => debugger.session.started_at().await,
+    };
     let jvm = JvmFacts {
-        pid: Some(target.pid).filter(|pid| *pid != 0),
-        host,
+        pid,
+        host: debugger.host.clone(),
         main_class: facts.main_class.unwrap_or_default(),
         java_version: facts.java_version,
         java_home: facts.java_home,
-        started_at: facts.started_at.map_or_else(EpochMillis::now, EpochMillis),
+        started_at: started_at.map_or_else(EpochMillis::now, EpochMillis),
         given_name: target.given_name,
         configuration: target.configuration,
     };
@@ -292,7 +368,7 @@ async fn debugger_only(
         capture: Arc::new(Capture::new(id.clone(), engine.events.clone())),
         id,
         jvm,
-        channel: Channel::DebuggerOnly { debugger, class_path: facts.class_path, why_no_agent },
+        channel: Channel::DebuggerOnly { debugger, class_path: facts.class_path, why_no_agent, agent_deferred },
         ledger: Mutex::default(),
         workbench: Default::default(),
     }))

@@ -39,6 +39,7 @@ pub struct Connection {
     pub workbench: tokio::sync::Mutex<Workbench>,
 }
 
+#[derive(Clone)]
 pub struct JvmFacts {
     pub pid: Option<u32>,
     pub host: String,
@@ -54,7 +55,7 @@ pub struct JvmFacts {
 
 pub enum Channel {
     Agent(Box<AgentChannel>),
-    DebuggerOnly { debugger: JoinedDebugger, class_path: Vec<String>, why_no_agent: String },
+    DebuggerOnly { debugger: JoinedDebugger, class_path: Vec<String>, why_no_agent: String, agent_deferred: bool },
 }
 
 pub struct AgentChannel {
@@ -69,6 +70,7 @@ pub struct AgentChannel {
 #[derive(Clone)]
 pub struct JoinedDebugger {
     pub session: Arc<Debugger>,
+    pub host: String,
     /// None for a launched JVM, which connected back to us.
     pub port: Option<u16>,
 }
@@ -88,6 +90,16 @@ impl Connection {
             Channel::DebuggerOnly { debugger, .. } => debugger.clone(),
         };
         if debugger.session.is_closed() { Err("The debugger's connection has closed.".into()) } else { Ok(debugger) }
+    }
+
+    /// A call needs a new thread, which would be suspended with the rest.
+    pub fn refuse_while_suspended(&self) -> Result<(), ToolError> {
+        if !self.debugger().is_ok_and(|debugger| debugger.session.holds_all_threads()) {
+            return Ok(());
+        }
+        Err(ToolError::new(ErrorCode::TargetSuspended, "The debugger holds all threads, so nothing was called.")
+            .hint("Call jdwp_resume first, or call the method in the stopped thread with jdwp_evaluate_expression.")
+            .retryable())
     }
 
     pub fn is_active(&self) -> bool {
@@ -193,6 +205,7 @@ pub fn debugger_error(error: DebuggerError, otherwise: ErrorCode) -> ToolError {
         DebuggerError::Refused { structural: true, .. } => {
             ToolError::new(ErrorCode::HotswapClassStructureChanged, message)
         }
+        DebuggerError::Tool(error) => error,
         DebuggerError::Closed { .. } => ToolError::new(ErrorCode::ConnectionInactive, message),
         _ => ToolError::new(otherwise, message),
     }

@@ -15,7 +15,7 @@ const MAX_CLOSED: usize = 5;
 pub struct Registry {
     connections: Mutex<Vec<Arc<Connection>>>,
     /// Held while connecting, so that two requests for one JVM give one connection.
-    pub(super) connecting: tokio::sync::Mutex<()>,
+    pub connecting: tokio::sync::Mutex<()>,
 }
 
 impl Engine {
@@ -24,6 +24,7 @@ impl Engine {
         connection.capture.name_application(connection.application_name());
         {
             let mut connections = self.connections.connections.lock();
+            connections.retain(|known| known.id != connection.id);
             let mut excess = connections.iter().filter(|it| !it.is_active()).count().saturating_sub(MAX_CLOSED);
             connections.retain(|it| {
                 let dropped = excess > 0 && !it.is_active();
@@ -38,7 +39,7 @@ impl Engine {
         connection
     }
 
-    pub(super) fn announce_connections(&self) {
+    pub(crate) fn announce_connections(&self) {
         // Sent under the lock, so that an older list never follows a newer one.
         let connections = self.connections.connections.lock();
         let _ = self.events.send(Event::Connections(connections.iter().map(|it| it.describe()).collect()));

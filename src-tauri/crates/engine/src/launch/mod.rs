@@ -74,6 +74,9 @@ pub async fn execute(engine: &Engine, name: String, caller: &Caller) -> Result<L
     let (connection, program) = start(engine, configuration.clone(), work::LONGEST_WAIT, caller).await?;
     let view = connection.describe();
     let message = match (view.spring_ready, view.web_port) {
+        _ if connection.debugger().is_ok_and(|debugger| debugger.session.has_stops()) => {
+            format!("{name} is connected, and has hit a breakpoint. jdwp_resume_until_event returns the stop.")
+        }
         (Some(false), _) => format!("{name} is connected, but Spring is still starting."),
         (_, Some(port)) => format!("{name} is running and connected, and serves HTTP on port {port}."),
         _ => format!("{name} is running and connected."),
@@ -142,6 +145,14 @@ async fn connect(
 ) -> Result<Arc<Connection>, ToolError> {
     let debugger =
         listener.accept(work::DEFAULT_WAIT).await.map_err(|it| debugger_error(it, ErrorCode::LaunchFailed))?;
+    // The agent must be connected before a breakpoint can stop the program: threads that start then are suspended too.
+    let mut before_main = None;
+    if let Some(seat) = engine.debugging.waiting(caller.client)
+        && seat.desk.has_breakpoints().await
+    {
+        before_main = Some(debugger.start_until(&configuration.main_class, work::DEFAULT_WAIT).await?);
+    }
+    debugger.start();
     let agent_listens = async {
         while Endpoint::of(program.pid, &engine.home).is_none() {
             tokio::time::sleep(AGENT_POLL).await;
@@ -156,9 +167,14 @@ async fn connect(
         ..Local::default()
     };
     let connection = attach::local(engine, target, work::DEFAULT_WAIT, caller).await?;
+    drop(before_main);
     if matches!(configuration.kind, RunKind::SpringBoot) {
         caller.progress("Waiting for Spring to be ready");
-        connection.wait_for_spring(engine, timeout, |spring| spring != Spring::Ready).await;
+        let stopped = async { connection.debugger().ok()?.session.stopped().await.ok() };
+        tokio::select! {
+            _ = connection.wait_for_spring(engine, timeout, |spring| spring != Spring::Ready) => {}
+            Some(()) = stopped => {}
+        }
     }
     Ok(connection)
 }

@@ -52,6 +52,19 @@ impl Ledger {
         }
     }
 
+    /// Adds the edits that were swapped through the debugger alone, before the agent with this ledger was connected.
+    pub fn absorb(&mut self, other: Ledger) {
+        let shift = self.next_counter;
+        self.next_counter += other.next_counter;
+        for mut edit in other.edits {
+            for method in &mut edit.methods {
+                method.entry_counter += shift;
+                method.pieces.iter_mut().for_each(|piece| piece.counter += shift);
+            }
+            self.add(edit);
+        }
+    }
+
     pub(super) fn journal(&self) -> String {
         serde_json::to_string(self).expect("a ledger holds only strings, numbers and lists")
     }
@@ -62,7 +75,7 @@ impl Ledger {
     }
 
     /// The latest edit of which anything is left.
-    pub(super) fn judged(&self) -> Option<&Edit> {
+    pub fn judged(&self) -> Option<&Edit> {
         self.edits.iter().rfind(|edit| edit.is_live())
     }
 

@@ -17,8 +17,13 @@ use hotproof_api::{
     swap::{Operation, ReloadInput},
 };
 
-use crate::{Engine, agent::messages::Counts, connection::Connection, work};
-pub use edit::Edit;
+use crate::{
+    Engine,
+    agent::messages::Counts,
+    connection::{Connection, attach},
+    work,
+};
+pub use edit::{Edit, Judgement};
 pub use ledger::Ledger;
 pub use survey::Workbench;
 
@@ -56,6 +61,7 @@ pub async fn reload_modified_files(
 ) -> Result<Operation, ToolError> {
     check_compiling(input.compile_before_reload)?;
     let connection = engine.connections.choose_session(input.session_name.as_deref())?;
+    let connection = attach::with_agent(engine, connection, caller).await?;
     let (id, ended) = start(engine, &connection, caller);
     match tokio::time::timeout(work::wait(input.wait_millis), ended).await {
         Ok(reload) => Ok(reload?.operation),

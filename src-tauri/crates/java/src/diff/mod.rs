@@ -7,6 +7,8 @@ mod generated;
 mod probe;
 mod shape;
 
+use std::collections::{BTreeMap, BTreeSet};
+
 pub use probe::{Change, Probe, When};
 pub use shape::{refusals, switch_tables_hold};
 
@@ -55,6 +57,31 @@ pub fn changed_methods(old: Option<&Class>, new: &Class) -> Vec<MethodDiff> {
     new.methods.iter().filter_map(changed).collect()
 }
 
+/// Where each line of `old` that has code stands in `new`. A line that was rewritten keeps its distance from the line
+/// before it, and one that was deleted becomes the next with code.
+pub fn moved_lines(old: &Class, new: &Class, changed: &[MethodDiff]) -> BTreeMap<u32, u32> {
+    let mut moved = BTreeMap::new();
+    for before in &old.methods {
+        let Some(after) = new.method(&before.name, &before.descriptor) else { continue };
+        let diff = changed.iter().find(|diff| diff.name == before.name && diff.descriptor == before.descriptor);
+        let mut paired = BTreeMap::new();
+        for (index, instruction) in before.code.instructions.iter().enumerate() {
+            let to = diff.map_or(Some(index), |diff| diff.moved(index)).map(|index| after.line_of(index));
+            let known = paired.entry(instruction.line).or_insert(to);
+            *known = known.or(to);
+        }
+        let lines: BTreeSet<u32> = after.code.instructions.iter().map(|instruction| instruction.line).collect();
+        let mut previous = (before.lines().0, after.lines().0);
+        for (line, to) in paired {
+            let expected = (previous.1 + line).saturating_sub(previous.0);
+            let to = to.or_else(|| lines.range(expected..).next().or(lines.last()).copied()).unwrap_or(line);
+            previous = (line, to);
+            moved.entry(line).or_insert(to);
+        }
+    }
+    moved
+}
+
 /// A class, field or method whose run-time annotations differ.
 #[derive(Debug, PartialEq)]
 pub struct AnnotationDiff {
@@ -73,7 +100,7 @@ pub fn changed_annotations(old: Option<&Class>, new: &Class) -> Vec<AnnotationDi
             written.map(|method| (format!("method {}", method.signature(class)), method.annotations.as_str()));
         [("class".to_owned(), class.annotations.as_str())].into_iter().chain(fields).chain(methods).collect()
     }
-    let mut members = std::collections::BTreeMap::<String, (String, String)>::new();
+    let mut members = BTreeMap::<String, (String, String)>::new();
     for (member, annotations) in old.map(annotated).unwrap_or_default() {
         members.entry(member).or_default().0.push_str(annotations);
     }

@@ -5,14 +5,14 @@ use std::borrow::Cow;
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, WINDOWS_1252};
 
 /// The encoding of a file and the length of its byte order mark, which overrules what the build declares.
-pub(super) fn detect<'a>(bytes: &[u8], declared: Option<&'a str>) -> (&'a str, usize) {
+pub(crate) fn detect<'a>(bytes: &[u8], declared: Option<&'a str>) -> (&'a str, usize) {
     match Encoding::for_bom(bytes) {
         Some((encoding, length)) => (encoding.name(), length),
         None => (declared.unwrap_or(UTF_8.name()), 0),
     }
 }
 
-pub(super) fn decode<'a>(bytes: &'a [u8], java_name: &str) -> Cow<'a, str> {
+pub(crate) fn decode<'a>(bytes: &'a [u8], java_name: &str) -> Cow<'a, str> {
     let label = java_name.to_ascii_lowercase();
     let encoding = match label.as_str() {
         "utf-16" => UTF_16BE,

@@ -1,12 +1,12 @@
 //! Where a project keeps its sources and resources, and how its build treats them.
 
-mod encoding;
+pub(crate) mod encoding;
 mod maven;
 mod pom;
 mod properties;
 mod resources;
 mod sources;
-mod walk;
+pub(crate) mod walk;
 
 use std::path::{Path, PathBuf};
 

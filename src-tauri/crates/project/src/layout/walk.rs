@@ -19,7 +19,7 @@ const MAX_DEPTH: usize = 64;
 pub(super) const MAX_FILE_BYTES: u64 = 8 << 20;
 
 /// The regular files below `root`, in name order, through the files and folders that `enter` accepts.
-pub(super) fn files(root: &Path, enter: impl Fn(&DirEntry) -> bool) -> Result<Vec<PathBuf>> {
+pub(crate) fn files(root: &Path, enter: impl Fn(&DirEntry) -> bool) -> Result<Vec<PathBuf>> {
     let Ok(real_root) = dunce::canonicalize(root) else { return Ok(Vec::new()) };
     let mut followed = HashSet::new();
     // A link into the tree, or to a folder above it, would list files twice.
@@ -55,7 +55,7 @@ pub(super) fn files(root: &Path, enter: impl Fn(&DirEntry) -> bool) -> Result<Ve
     Ok(files)
 }
 
-pub(super) fn is_hidden(entry: &DirEntry) -> bool {
+pub(crate) fn is_hidden(entry: &DirEntry) -> bool {
     entry.file_name().as_encoded_bytes().starts_with(b".")
 }
 
@@ -67,7 +67,7 @@ pub(super) fn open(path: &Path) -> Result<Option<File>> {
     }
 }
 
-pub(super) fn read(path: &Path) -> Result<Option<Vec<u8>>> {
+pub(crate) fn read(path: &Path) -> Result<Option<Vec<u8>>> {
     let Some(file) = open(path)? else { return Ok(None) };
     let mut bytes = Vec::with_capacity(file.metadata().at(path)?.len().min(MAX_FILE_BYTES) as usize);
     file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).at(path)?;

@@ -7,7 +7,9 @@ use std::sync::Arc;
 
 use hotproof_api::{
     Caller, EpochMillis, ErrorCode, OperationId, ToolError,
-    swap::{CaveatKind, ClassResult, ClassStatus, Diagnostic, Operation, OperationStatus, StepStatus, Verdict},
+    swap::{
+        CaveatKind, ClassResult, ClassStatus, Diagnostic, Operation, OperationStatus, Reenterable, StepStatus, Verdict,
+    },
 };
 use hotproof_project::ProjectError;
 
@@ -63,6 +65,7 @@ impl Reloading {
             read_back: None,
             changed_methods: Vec::new(),
             caveats: Vec::new(),
+            reenterable: Vec::new(),
             verdict: None,
             invocation_ids: Vec::new(),
             lost: false,
@@ -79,8 +82,15 @@ impl Reloading {
         let connection = self.connection.clone();
         let mut workbench = connection.workbench.lock().await;
         self.clock = Stopwatch::start();
-        if let Err(error) = self.reload(&mut workbench).await {
-            self.fail(error);
+        let began = EpochMillis::now();
+        match (self.reload(&mut workbench).await, self.engine.debugging.of(&connection.id)) {
+            (Err(error), _) => self.fail(error),
+            (Ok(()), Some(seat)) => {
+                seat.sources.set_current(began);
+                seat.desk.sources_are_current().await;
+                self.offer_reentry(seat.desk.reenterable().await);
+            }
+            (Ok(()), None) => {}
         }
         read_back_newly_loaded(&connection).await;
         let reload = {
@@ -141,6 +151,16 @@ impl Reloading {
         self.caller.progress(&self.operation.message);
         engine.history.put(&self.operation);
         self.swap(&classes, plan, ledger, workbench).await
+    }
+
+    fn offer_reentry(&mut self, frames: Vec<Reenterable>) {
+        if let Some(Reenterable { thread_id, thread_name, frame_index, .. }) = frames.first() {
+            self.operation.message.push_str(&format!(
+                " Thread {thread_name} is stopped in the old code; jdwp_pop_frame with threadId {thread_id} and \
+                 frameIndex {frame_index} enters the new."
+            ));
+        }
+        self.operation.reenterable = frames;
     }
 
     fn swap_nothing(&mut self, plan: Plan, mut ledger: Ledger) {

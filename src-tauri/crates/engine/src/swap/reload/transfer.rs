@@ -7,6 +7,7 @@ use hotproof_api::{
     swap::{ClassStatus, OperationStatus, StepStatus},
 };
 use hotproof_debugger::{Debugger, DebuggerError};
+use hotproof_java::diff;
 
 use super::Reloading;
 use crate::{
@@ -49,9 +50,24 @@ impl Reloading {
             ledger.add(self.edit(plan.methods, plan.caveats, Some(UNCONFIRMED.into())));
         }
         let request = Swap { classes: plan.classes, watch: plan.watch, journal: ledger.journal() };
-        let sent = match &connection.channel {
-            Channel::Agent(channel) => through_agent(&channel.agent, request).await,
-            Channel::DebuggerOnly { debugger, .. } => through_debugger(&connection, &debugger.session, request).await,
+        let sending = async {
+            match &connection.channel {
+                Channel::Agent(channel) => through_agent(&channel.agent, request).await,
+                Channel::DebuggerOnly { debugger, .. } => {
+                    through_debugger(&connection, &debugger.session, request).await
+                }
+            }
+        };
+        let moved = |class: &Difference| {
+            let lines = class.old.as_ref().map(|old| diff::moved_lines(old, &class.comparable, &class.methods));
+            (class.name.clone(), lines.unwrap_or_default())
+        };
+        let sent = match self.engine.debugging.of(&connection.id) {
+            Some(seat) => {
+                let took = |sent: &Result<_, _>| !matches!(sent, Err(Failure::Refused(_)));
+                seat.desk.through_swap(&classes.iter().map(moved).collect(), sending, took).await
+            }
+            None => sending.await,
         };
         if !matches!(sent, Err(Failure::Refused(_))) {
             classes.iter().for_each(|class| workbench.swapped(class, connection.agent().is_some()));

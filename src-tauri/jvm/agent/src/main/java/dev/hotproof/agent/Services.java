@@ -76,6 +76,9 @@ final class Services implements Server.Handler {
                 return new JsonObject();
             case "invoke":
                 return new Invocation(request, classes, recorder).run();
+            case "interrupt":
+                Invocation.interrupt(Json.text(request, "invocationId"));
+                return new JsonObject();
             default:
                 throw Refusal.invalid("The agent in this JVM has no request \"" + op + "\". Restart the program to load a newer one.");
         }

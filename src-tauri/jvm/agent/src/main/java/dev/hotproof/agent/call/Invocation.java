@@ -18,8 +18,10 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
@@ -29,6 +31,9 @@ import java.util.stream.Collectors;
 /** One invoke request. Only the method itself runs inside the call; preparing it and showing its result do not. */
 public final class Invocation {
     private static final int AWAIT_MINUTES = 60;
+
+    /** The thread of each call that has not ended. */
+    private static final Map<String, Thread> THREADS = new ConcurrentHashMap<>();
 
     private final JsonObject request;
     private final ClassBytes classes;
@@ -48,7 +53,9 @@ public final class Invocation {
 
     public JsonObject run() {
         Outcome.View view = view();
-        CallRecords records = new CallRecords(Json.text(request, "invocationId"));
+        String id = Json.text(request, "invocationId");
+        CallRecords records = new CallRecords(id);
+        THREADS.put(id, Thread.currentThread());
         try {
             prepare();
             call(records);
@@ -56,10 +63,20 @@ public final class Invocation {
             Throwable cause = Reflect.cause(failure);
             throw new Refusal(Refusal.Code.INVOCATION_FAILED, "The method did not run, because preparing its class, "
                     + "receiver or arguments threw " + Text.summary(cause));
+        } finally {
+            THREADS.remove(id);
         }
         outcome.describe(reply, view, arguments);
         recorder.finish(records, reply);
         return reply;
+    }
+
+    /** Interrupts a call's thread, unless the call has ended. */
+    public static void interrupt(String invocationId) {
+        THREADS.computeIfPresent(invocationId, (id, thread) -> {
+            thread.interrupt();
+            return thread;
+        });
     }
 
     private Outcome.View view() {

@@ -10,6 +10,8 @@ import java.net.Socket;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.security.SecureRandom;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -22,6 +24,7 @@ public final class Server {
     private static final int HELLO_TIMEOUT_MILLIS = 10_000;
     private static final int MOST_SOCKETS = 32;
     private static final int MOST_REQUESTS = 256;
+    private static final int WORKERS = 4;
 
     /** What the server serves. */
     public interface Handler {
@@ -38,6 +41,7 @@ public final class Server {
     private final Semaphore sockets = new Semaphore(MOST_SOCKETS);
     private final Semaphore requests = new Semaphore(MOST_REQUESTS);
     private final Semaphore seat = new Semaphore(1);
+    private final BlockingQueue<Runnable> chores = new LinkedBlockingQueue<>();
     private volatile String project;
     private volatile Connection backend;
 
@@ -48,6 +52,9 @@ public final class Server {
         secret = Json.base64(random);
         listener = new ServerSocket(0, MOST_SOCKETS, InetAddress.getByAddress(new byte[] {127, 0, 0, 1}));
         Daemons.start("listener", this::accept);
+        for (int i = 0; i < WORKERS; i++) {
+            Daemons.start("worker", this::work);
+        }
     }
 
     /** What a backend needs in order to connect. */
@@ -135,20 +142,38 @@ public final class Server {
         }
     }
 
-    /** A new thread each time, so that a called method leaves no thread-local or interrupt to the next. */
+    /**
+     * A call gets a new thread, so that it leaves no thread-local or interrupt to the next. The rest goes to threads that
+     * exist already, because one that starts while a debugger holds the JVM is suspended too.
+     */
     private void dispatch(Connection connection, JsonObject request) {
         if (!requests.tryAcquire()) {
             refuse(connection, request, new Refusal(Refusal.Code.INVOCATION_FAILED,
                     MOST_REQUESTS + " earlier requests are still running. Wait for them, or restart the program."));
             return;
         }
-        Daemons.start("request", () -> {
+        Runnable answer = () -> {
             try {
                 reply(connection, request);
             } finally {
                 requests.release();
             }
-        });
+        };
+        if (Json.text(request, "op", "").equals("invoke")) {
+            Daemons.start("call", answer);
+        } else {
+            chores.add(answer);
+        }
+    }
+
+    private void work() {
+        while (true) {
+            try {
+                chores.take().run();
+            } catch (InterruptedException | RuntimeException unanswerable) {
+                // The backend's deadline reports it, and this worker is still needed.
+            }
+        }
     }
 
     private void reply(Connection connection, JsonObject request) {

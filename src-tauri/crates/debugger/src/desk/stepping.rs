@@ -1,0 +1,269 @@
+//! Steps, and the two ways to leave a frame early.
+
+use std::sync::Arc;
+
+use hotproof_api::debug::{
+    EventType, ForceReturnInput, PopFrameInput, StepInput, StepIntoInput, StopCause, ThreadRef, WaitStatus, Waited,
+};
+use hotproof_api::{ClientId, ToolError};
+use hotproof_java::bytecode;
+use hotproof_jdwp::commands::{method, stack_frame, thread};
+use hotproof_jdwp::{
+    Detail, ErrorCode, Event, EventKind, Location, MethodId, Modifier, StepDepth, StepSize, SuspendPolicy, ThreadId,
+    Value,
+};
+
+use super::dispatch::Proposal;
+use super::waiting::{DEFAULT_WAIT, waited};
+use super::{Client, Desk};
+use crate::error::{DebuggerError, Result, unless};
+use crate::mirror::modifier;
+use crate::session::{Request, Session};
+use crate::suspension::{Cause, Lease};
+
+const JDK: [&str; 5] = ["java.", "javax.", "jdk.", "sun.", "com.sun."];
+const AGENT: [&str; 2] = ["dev.hotproof.agent.", "dev.hotproof.boot."];
+
+/// A step that has begun. Dropping it clears its requests.
+pub struct Step {
+    pub client: ClientId,
+    requests: Vec<Request>,
+    plan: Plan,
+    all_threads: bool,
+    /// How many frames the thread had.
+    depth: u32,
+    returned: Option<Value>,
+}
+
+#[derive(Clone)]
+struct Plan {
+    size: StepSize,
+    direction: StepDepth,
+    /// The method to stop in, if it is called before the step lands.
+    call: Option<String>,
+}
+
+impl Plan {
+    fn line(direction: StepDepth) -> Plan {
+        Plan { size: StepSize::Line, direction, call: None }
+    }
+}
+
+impl Desk {
+    pub async fn step_over(self: &Arc<Self>, input: StepInput, client: Client) -> Result<Waited> {
+        self.step(input.thread_id, Plan::line(StepDepth::Over), input.wait, client).await
+    }
+
+    pub async fn step_out(self: &Arc<Self>, input: StepInput, client: Client) -> Result<Waited> {
+        self.step(input.thread_id, Plan::line(StepDepth::Out), input.wait, client).await
+    }
+
+    pub async fn step_into(self: &Arc<Self>, input: StepIntoInput, client: Client) -> Result<Waited> {
+        let direction = if input.method_name.is_some() { StepDepth::Over } else { StepDepth::Into };
+        self.step(input.thread_id, Plan { call: input.method_name, ..Plan::line(direction) }, input.wait, client).await
+    }
+
+    async fn step(
+        self: &Arc<Self>,
+        id: Option<ThreadRef>,
+        plan: Plan,
+        wait: Option<bool>,
+        client: Client,
+    ) -> Result<Waited> {
+        let session = self.session()?;
+        let lease = self.held(&session, self.chosen_thread(&session, id, client.id)?).await?;
+        self.run(&session, lease, plan, wait == Some(true), client.id).await
+    }
+
+    pub async fn pop_frame(self: &Arc<Self>, input: PopFrameInput, client: Client) -> Result<Waited> {
+        let session = self.session()?;
+        let thread = self.chosen_thread(&session, input.thread_id, client.id)?;
+        let lease = self.held(&session, thread).await?;
+        let index = input.frame_index.unwrap_or(0);
+        let frame = session.frame(thread, index).await?.id;
+        let refusals = [ErrorCode::OPAQUE_FRAME, ErrorCode::NO_MORE_FRAMES, ErrorCode::NOT_IMPLEMENTED];
+        // The JVM pops one at a time, and would stop halfway at a frame that it cannot pop.
+        let frames = session.send(thread::Frames { thread, start: 0, length: -1 }).await?;
+        let is_plain =
+            frames.get(..index as usize + 2).is_some_and(|frames| frames.iter().all(|it| it.location.index >= 0));
+        if !is_plain || unless(&refusals, session.send(stack_frame::PopFrames { thread, frame }).await)?.is_none() {
+            let message =
+                format!("Frame {index} cannot be popped: it is the thread's first, or native code is in the way.");
+            return Err(ToolError::invalid(message).into());
+        }
+        if input.reenter != Some(false) {
+            return self.run(&session, lease, Plan::line(StepDepth::Into), true, client.id).await;
+        }
+        let location = session.frame(thread, 0).await?.location;
+        let cause = Cause {
+            thread_name: session.thread_name(thread).await?,
+            ..Cause::new(StopCause::Step, Some(client.id), Some(location))
+        };
+        let generation = session.suspensions.update(|ledger| {
+            ledger.restate(thread, cause, client.id);
+            ledger.generation
+        });
+        drop(lease);
+        self.wait(&session, client.id, Some(thread), generation, DEFAULT_WAIT).await
+    }
+
+    pub async fn force_return(self: &Arc<Self>, input: ForceReturnInput, client: Client) -> Result<Waited> {
+        let session = self.session()?;
+        let thread = self.chosen_thread(&session, input.thread_id, client.id)?;
+        let context = self.frame_context(&session, thread, 0).await?;
+        let lease = context.frame.clone().map(|(lease, _)| lease).ok_or_else(DebuggerError::detached)?;
+        let forcing =
+            async move { context.force_return(input.value.as_deref()).await.map(|it| it.keep(&context.session)) };
+        self.bounded_or_fail(&session, thread, "The value to return", forcing).await?;
+        self.run(&session, lease, Plan { size: StepSize::Instruction, ..Plan::line(StepDepth::Out) }, true, client.id)
+            .await
+    }
+
+    async fn run(
+        self: &Arc<Self>,
+        session: &Arc<Session>,
+        lease: Lease,
+        plan: Plan,
+        wait: bool,
+        client: ClientId,
+    ) -> Result<Waited> {
+        let thread = lease.thread();
+        let mut steps = self.steps.lock().await;
+        steps.remove(&thread);
+        let mut step = prepare(session, thread, plan, client).await?;
+        session.handles.drop_results();
+        let generation;
+        (step.all_threads, generation) =
+            session.suspensions.update(|it| (it.begin_step(thread, client), it.generation));
+        steps.insert(thread, step);
+        drop((steps, lease));
+        if !wait {
+            return Ok(waited(WaitStatus::Stepping, None));
+        }
+        // A stop of all threads would keep the step from landing, so the wait is for any stop but those there already.
+        let earlier = session.suspensions.read(|ledger| ledger.unseen(client).iter().any(|stop| stop.thread != thread));
+        self.wait(session, client, Some(thread).filter(|_| earlier), generation, DEFAULT_WAIT).await
+    }
+
+    /// Takes the events of a thread's step, and proposes a stop once it has landed.
+    pub(super) async fn follow_step(
+        &self,
+        session: &Session,
+        thread: ThreadId,
+        events: &[Event],
+    ) -> Result<Option<Proposal>> {
+        let mut steps = self.steps.lock().await;
+        let Some(step) = steps.get_mut(&thread) else { return Ok(None) };
+        let mut landing = None;
+        for event in events {
+            if !step.requests.iter().any(|request| request.id == event.request) {
+                continue;
+            }
+            match (&event.detail, event.location) {
+                (Detail::Breakpoint, _) if session.send(thread::FrameCount { thread }).await? == step.depth => {
+                    step.requests.push(next_return(session, thread).await?);
+                }
+                (Detail::MethodReturn(value), _) if *value != Value::Void => {
+                    step.returned = Some(*value);
+                    if let Some(object) = value.object() {
+                        session.pin(object).await?.into_iter().for_each(|pin| session.handles.keep(pin));
+                    }
+                }
+                (Detail::MethodEntry, Some(at)) if written_name(session, at).await? == step.plan.call => {
+                    landing = Some((at, true))
+                }
+                (Detail::Step, Some(at))
+                    if step.plan.direction != StepDepth::Into || !is_generated(session, at).await? =>
+                {
+                    landing = landing.or(Some((at, false)));
+                }
+                (Detail::ThreadDeath, _) => {
+                    let id = session.handles.of_thread(thread);
+                    self.history.add(
+                        EventType::StepInterrupted,
+                        format!("Thread {id} ended during its step."),
+                        None,
+                        Some(id),
+                    );
+                    steps.remove(&thread);
+                    session.suspensions.update(|ledger| ledger.end_step(thread));
+                    return Ok(None);
+                }
+                _ => {}
+            }
+        }
+        let Some(((at, entered), step)) = landing.and_then(|landing| Some((landing, steps.remove(&thread)?))) else {
+            return Ok(None);
+        };
+        let mut cause = Cause::new(StopCause::Step, Some(step.client), Some(at));
+        cause.values.extend(step.returned.map(|value| ("returned", value)));
+        let missed = step.plan.call.filter(|_| !entered);
+        cause.notes.extend(
+            missed.map(|name| format!("The line called no method {name} outside the JDK, so it was stepped over.")),
+        );
+        Ok(Some(Proposal { cause, all_threads: step.all_threads }))
+    }
+}
+
+async fn prepare(session: &Session, thread: ThreadId, plan: Plan, client: ClientId) -> Result<Step> {
+    let depth = session.send(thread::FrameCount { thread }).await?;
+    if depth == 0 {
+        return Err(ToolError::invalid("The thread is in no method, so it cannot step.")
+            .hint("Set a breakpoint, and call jdwp_resume_until_event.")
+            .into());
+    }
+    let at = session.frame(thread, 0).await?.location;
+    let class = session.class(at.class).await?;
+    let is_in_jdk = JDK.iter().any(|start| class.name.starts_with(start));
+    let skips_jdk = !is_in_jdk && (plan.direction == StepDepth::Into || plan.call.is_some());
+    let skipping = |first: Modifier, skips_jdk: bool| -> Vec<Modifier> {
+        let skipped = AGENT.iter().chain(JDK.iter().filter(|_| skips_jdk));
+        [first].into_iter().chain(skipped.map(|start| Modifier::ClassExclude(format!("{start}*")))).collect()
+    };
+    let own = Modifier::ThreadOnly(thread);
+    let step = skipping(Modifier::Step(thread, plan.size, plan.direction), skips_jdk && plan.call.is_none());
+    let mut requests = vec![
+        session.request(EventKind::Step, SuspendPolicy::EventThread, step).await?,
+        session.request(EventKind::ThreadDeath, SuspendPolicy::None, vec![own.clone()]).await?,
+    ];
+    if plan.call.is_some() {
+        requests.push(
+            session
+                .request(EventKind::MethodEntry, SuspendPolicy::EventThread, skipping(own.clone(), skips_jdk))
+                .await?,
+        );
+    }
+    // Asking for every method's return would report all that this one calls. So that waits until it is about to return.
+    let returns_value =
+        class.method(at.method).is_some_and(|it| !it.signature.ends_with(")V") && it.modifiers & modifier::NATIVE == 0);
+    if returns_value && at.method != MethodId::NULL {
+        let code = session.send(method::Bytecodes { class: at.class, method: at.method }).await?;
+        for index in bytecode::returns(&code).into_iter().map(|offset| offset as i64) {
+            let place = vec![Modifier::LocationOnly(Location { index, ..at }), own.clone()];
+            requests.push(match index == at.index {
+                true => next_return(session, thread).await?,
+                false => session.request(EventKind::Breakpoint, SuspendPolicy::EventThread, place).await?,
+            });
+        }
+    }
+    Ok(Step { client, requests, plan, all_threads: false, depth, returned: None })
+}
+
+async fn next_return(session: &Session, thread: ThreadId) -> Result<Request> {
+    let modifiers = vec![Modifier::ThreadOnly(thread), Modifier::Count(1)];
+    session.request(EventKind::MethodReturn, SuspendPolicy::EventThread, modifiers).await
+}
+
+/// Whether the code is a bridge, an accessor or a proxy, which has no source to show.
+async fn is_generated(session: &Session, at: Location) -> Result<bool> {
+    let class = session.class(at.class).await?;
+    let is_synthetic = class
+        .method(at.method)
+        .is_some_and(|it| it.modifiers & modifier::SYNTHETIC != 0 && !it.name.starts_with("lambda$"));
+    Ok(is_synthetic || class.name.contains("$$") || class.name.contains(".$Proxy"))
+}
+
+async fn written_name(session: &Session, at: Location) -> Result<Option<String>> {
+    let name = session.class(at.class).await?.method(at.method).map(|method| method.name.clone());
+    Ok(if is_generated(session, at).await? { None } else { name })
+}

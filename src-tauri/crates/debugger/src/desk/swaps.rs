@@ -1,0 +1,118 @@
+//! Keeping breakpoints through a hot swap. Redefining a class kills them with no event, and moves their lines.
+
+use std::collections::{BTreeMap, HashMap};
+use std::time::Duration;
+
+use hotproof_api::swap::Reenterable;
+use hotproof_jdwp::MethodId;
+use hotproof_jdwp::commands::vm;
+
+use super::{Desk, count};
+use crate::breakpoints::{Entry, Target, top_level};
+use crate::error::Result;
+use crate::session::Session;
+use crate::suspension::{Ledger, Scope};
+
+/// A paused thread may hold a lock that the swap needs.
+const LONGEST_PAUSE: Duration = Duration::from_secs(3);
+
+/// For each swapped class, where each of its old lines has gone.
+pub type MovedLines = HashMap<String, BTreeMap<u32, u32>>;
+
+impl Desk {
+    /// Runs a swap of the classes in `moved`. Where they have breakpoints, the program is paused meanwhile, so that no
+    /// hit falls between the old requests and the new. `took` says from the swap's outcome whether the JVM changed.
+    pub async fn through_swap<T>(
+        &self,
+        moved: &MovedLines,
+        swap: impl Future<Output = T>,
+        took: impl Fn(&T) -> bool,
+    ) -> T {
+        let is_affected =
+            |entry: &Entry| moved.keys().any(|name| entry.roots.iter().any(|root| top_level(root) == top_level(name)));
+        let session = self.attached();
+        let is_bound =
+            self.table.lock().await.entries.values().any(|it| is_affected(it) && !it.binding.sites.is_empty());
+        let mut pause = None;
+        if let Some(session) = session.as_ref().filter(|_| is_bound) {
+            pause = Some(session.suspensions.pause(Scope::All));
+            let _ = session.send(vm::Version {}).await;
+            let _ = tokio::time::timeout(LONGEST_PAUSE, session.suspensions.wait_until(Ledger::is_idle)).await;
+            self.table
+                .lock()
+                .await
+                .entries
+                .values_mut()
+                .filter(|it| is_affected(it))
+                .for_each(|it| it.binding.sites.clear());
+        }
+        let mut swap = std::pin::pin!(swap);
+        let outcome = match tokio::time::timeout(LONGEST_PAUSE, &mut swap).await {
+            Ok(outcome) => outcome,
+            Err(_) => {
+                pause.take();
+                swap.await
+            }
+        };
+        let mut table = self.table.lock().await;
+        if took(&outcome) {
+            for entry in table.entries.values_mut().filter(|entry| is_affected(entry)) {
+                self.follow(entry, moved).await;
+            }
+        }
+        if let Some(session) = session {
+            session.cache.forget();
+            // It can fail only for a JVM that has gone.
+            let _ = Self::bind_afresh(&mut table, &session, is_affected).await;
+        }
+        outcome
+    }
+
+    async fn follow(&self, entry: &mut Entry, moved: &MovedLines) {
+        let Some(source) = entry.source.take() else { return };
+        entry.source = self.sources().of_class(&entry.spec.class_name, None).await;
+        // A line that was chosen after the edit is a line of the new code already.
+        let chosen_after_edit = source.is_newer && entry.source.as_ref().is_some_and(|now| now.text == source.text);
+        if let Target::Line { line, .. } = &mut entry.spec.target
+            && !chosen_after_edit
+        {
+            let own = moved.iter().filter(|(name, _)| entry.roots.iter().any(|root| root == top_level(name)));
+            *line = own.filter_map(|(_, lines)| lines.get(line)).min().copied().unwrap_or(*line);
+        }
+    }
+
+    /// Call when the JVM is known to run the sources as they are now.
+    pub async fn sources_are_current(&self) {
+        for entry in
+            self.table.lock().await.entries.values_mut().filter(|it| it.source.as_ref().is_some_and(|it| it.is_newer))
+        {
+            entry.source = self.sources().of_class(&entry.spec.class_name, None).await;
+        }
+    }
+
+    /// For each stopped thread that is inside replaced code, its outermost such frame.
+    pub async fn reenterable(&self) -> Vec<Reenterable> {
+        match self.attached() {
+            Some(session) => old_frames(&session).await.unwrap_or_default(),
+            None => Vec::new(),
+        }
+    }
+}
+
+async fn old_frames(session: &Session) -> Result<Vec<Reenterable>> {
+    let mut found = Vec::new();
+    let stops = session
+        .suspensions
+        .read(|ledger| ledger.stops().into_iter().filter(|it| ledger.is_standing(it)).collect::<Vec<_>>());
+    for stop in stops {
+        let frames = session.suspensions.glimpse(stop.thread).await?;
+        let Some(index) = frames.iter().rposition(|frame| frame.location.method == MethodId::NULL) else { continue };
+        found.push(Reenterable {
+            thread_id: session.handles.of_thread(stop.thread),
+            thread_name: stop.cause.thread_name.clone(),
+            frame_index: count(index),
+            class_name: session.class(frames[index].location.class).await?.name.clone(),
+        });
+    }
+    Ok(found)
+}

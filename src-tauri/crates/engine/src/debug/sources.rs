@@ -1,0 +1,227 @@
+//! The source of one JVM's classes: from the project, from a sources jar, or from its JDK.
+
+use std::{
+    collections::HashMap,
+    fs::File,
+    io::Read,
+    path::{Path, PathBuf},
+    sync::{Arc, Weak},
+    time::{Duration, Instant, UNIX_EPOCH},
+};
+
+use futures_util::{FutureExt, future::BoxFuture};
+use hotproof_api::{Choice, EpochMillis, ErrorCode, ToolError};
+use hotproof_debugger::{SourceFile, Sources, nearest};
+use hotproof_project::{Project, SourceIndex, SourceText};
+use parking_lot::Mutex;
+use zip::ZipArchive;
+
+use crate::{Engine, work};
+
+/// A class that is not in the project makes it be listed again, at most this often.
+const RELIST_INTERVAL: Duration = Duration::from_secs(2);
+const MAX_SOURCE_BYTES: u64 = 8 << 20;
+const MAX_CACHED: usize = 200;
+
+pub struct JvmSources {
+    this: Weak<JvmSources>,
+    root: PathBuf,
+    pub class_path: Vec<String>,
+    java_home: Option<PathBuf>,
+    /// None with no JVM.
+    started_at: Option<EpochMillis>,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    index: SourceIndex,
+    listed_at: Option<Instant>,
+    /// When a reload last found, or made, the JVM's code equal to the sources.
+    reloaded_at: Option<EpochMillis>,
+    /// By path, with the time at which each was saved.
+    project_files: HashMap<PathBuf, (u64, Arc<SourceText>)>,
+    /// By their path in an archive.
+    library_files: HashMap<String, Option<Arc<SourceFile>>>,
+}
+
+fn modified(path: &Path) -> Option<u64> {
+    Some(path.metadata().ok()?.modified().ok()?.duration_since(UNIX_EPOCH).ok()?.as_millis() as u64)
+}
+
+fn stem(path: &Path) -> &str {
+    path.file_stem().and_then(|stem| stem.to_str()).unwrap_or_default()
+}
+
+impl JvmSources {
+    pub fn new(
+        engine: &Engine,
+        class_path: Vec<String>,
+        java_home: Option<PathBuf>,
+        started_at: Option<EpochMillis>,
+    ) -> Arc<Self> {
+        let (root, state) = (engine.root.clone(), Mutex::default());
+        Arc::new_cyclic(|this| Self { this: this.clone(), root, class_path, java_home, started_at, state })
+    }
+
+    pub fn set_current(&self, at: EpochMillis) {
+        self.state.lock().reloaded_at = Some(at);
+    }
+
+    pub async fn count(&self) -> Result<u32, ToolError> {
+        self.off_thread(|sources, state| work::count(sources.listed(state, Duration::ZERO).paths().count())).await
+    }
+
+    async fn off_thread<T: Send + 'static>(
+        &self,
+        find: impl FnOnce(&Self, &mut State) -> T + Send + 'static,
+    ) -> Result<T, ToolError> {
+        let sources = self.this.upgrade().ok_or_else(|| ToolError::internal("The sources are no longer in use."))?;
+        work::blocking(move || find(&sources, &mut sources.state.lock())).await
+    }
+
+    fn listed<'a>(&self, state: &'a mut State, max_age: Duration) -> &'a SourceIndex {
+        if state.listed_at.is_none_or(|at| at.elapsed() >= max_age) {
+            state.index = Project::open(&self.root).and_then(|project| project.source_index()).unwrap_or_default();
+            state.listed_at = Some(Instant::now());
+        }
+        &state.index
+    }
+
+    fn read(&self, state: &mut State, path: &Path) -> Option<(u64, Arc<SourceText>)> {
+        let saved_at = modified(path)?;
+        if state.project_files.get(path).is_none_or(|known| known.0 != saved_at) {
+            if state.project_files.len() >= MAX_CACHED {
+                state.project_files.clear();
+            }
+            state.project_files.insert(path.to_owned(), (saved_at, state.index.read(path).ok()??.into()));
+        }
+        state.project_files.get(path).cloned()
+    }
+
+    fn project_file(&self, state: &mut State, path: &Path) -> Option<Arc<SourceFile>> {
+        let (saved_at, source) = self.read(state, path)?;
+        // A class file that is older than its source was built before the edit, whenever the JVM started.
+        let class_file = source.classes.first().map(|name| format!("{}.class", name.replace('.', "/")));
+        let built_at = class_file
+            .and_then(|file| self.class_path.iter().find_map(|entry| modified(&Path::new(entry).join(&file))));
+        let loaded_at = self.started_at.map(|at| built_at.map_or(at.0, |built_at| built_at.min(at.0)));
+        let is_newer = state.reloaded_at.map(|at| at.0).or(loaded_at).is_some_and(|at| saved_at > at);
+        let origin =
+            path.strip_prefix(&self.root).unwrap_or(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+        Some(Arc::new(SourceFile { origin, text: source.text.clone(), classes: source.classes.clone(), is_newer }))
+    }
+
+    /// A class that is not named after its file is looked for among the files of its package's folders.
+    fn in_project(
+        &self,
+        state: &mut State,
+        outer: &str,
+        file_name: &str,
+        max_age: Duration,
+    ) -> Option<Arc<SourceFile>> {
+        let package = outer.rsplit_once('.').map_or("", |(package, _)| package);
+        let (index, folder) = (self.listed(state, max_age), package.replace('.', "/"));
+        let neighbours = index.paths().filter(|path| path.parent().is_some_and(|it| it.ends_with(&folder)));
+        let mut candidates = index.named(file_name).to_vec();
+        // Build output can hold copies of sources.
+        candidates.sort_by_key(|path| path.iter().any(|part| part == "target" || part == "build"));
+        candidates.extend(neighbours.take(MAX_CACHED).cloned());
+        let declares =
+            |path: &&PathBuf| self.read(state, path).is_some_and(|(_, it)| it.classes.iter().any(|name| name == outer));
+        let path = candidates.iter().find(declares)?;
+        self.project_file(state, path)
+    }
+
+    fn in_libraries(&self, inner_path: &str) -> Option<Arc<SourceFile>> {
+        let jars = self
+            .class_path
+            .iter()
+            .filter_map(|entry| Some(PathBuf::from(format!("{}-sources.jar", entry.strip_suffix(".jar")?))));
+        let of_jdk =
+            self.java_home.iter().flat_map(|home| ["lib/src.zip", "src.zip", "../src.zip"].map(|it| home.join(it)));
+        jars.chain(of_jdk).find_map(|path| {
+            let mut archive = ZipArchive::new(File::open(&path).ok()?).ok()?;
+            // From Java 9 on, each module has a folder of its own.
+            let is_it =
+                |name: &&str| *name == inner_path || name.split_once('/').is_some_and(|(_, rest)| rest == inner_path);
+            let name = archive.file_names().find(is_it)?.to_owned();
+            let mut bytes = Vec::new();
+            archive.by_name(&name).ok()?.take(MAX_SOURCE_BYTES).read_to_end(&mut bytes).ok()?;
+            let SourceText { text, classes, .. } = SourceText::decode(&bytes, None, name.rsplit('/').next()?);
+            let origin = format!("{}!/{name}", path.file_name()?.to_string_lossy());
+            Some(Arc::new(SourceFile { origin, text, classes, is_newer: false }))
+        })
+    }
+
+    fn find_class(&self, state: &mut State, class_name: &str, file_name: Option<String>) -> Option<Arc<SourceFile>> {
+        let outer = hotproof_debugger::top_level(class_name);
+        let (package, simple) = outer.rsplit_once('.').unwrap_or(("", outer));
+        let file_name = file_name.unwrap_or_else(|| format!("{simple}.java"));
+        let inner_path = format!("{}/{file_name}", package.replace('.', "/")).trim_start_matches('/').to_owned();
+        if let Some(found) = self.in_project(state, outer, &file_name, Duration::MAX) {
+            return Some(found);
+        }
+        if state.library_files.len() >= MAX_CACHED {
+            state.library_files.clear();
+        }
+        let in_library =
+            state.library_files.entry(inner_path).or_insert_with_key(|path| self.in_libraries(path)).clone();
+        in_library.or_else(|| self.in_project(state, outer, &file_name, RELIST_INTERVAL))
+    }
+
+    fn find_file(&self, state: &mut State, given: &str) -> Result<Arc<SourceFile>, ToolError> {
+        let wanted = Path::new(&given.trim().trim_start_matches("./").replace('\\', "/")).with_extension("java");
+        let exact = self.root.join(&wanted);
+        let index = self.listed(state, Duration::ZERO);
+        let found: Vec<_> = if exact.is_file() {
+            vec![exact]
+        } else {
+            index.paths().filter(|it| it.ends_with(&wanted)).cloned().collect()
+        };
+        let shown =
+            |path: &PathBuf| Choice::named("file", path.strip_prefix(&self.root).unwrap_or(path).to_string_lossy());
+        let near = nearest(stem(&wanted), index.paths().map(|path| stem(path)));
+        let missing = ToolError::new(ErrorCode::SourceNotFound, format!("The project has no readable file {given}."))
+            .options(index.paths().filter(|path| near.contains(&stem(path))).take(10).map(shown));
+        match &found[..] {
+            [] => Err(missing),
+            [only] => self.project_file(state, only).ok_or(missing),
+            several => Err(ToolError::invalid(format!("{} files match {given}.", several.len()))
+                .options(several.iter().take(20).map(shown))),
+        }
+    }
+
+    fn find_like(&self, state: &mut State, simple_name: &str) -> Vec<String> {
+        let index = self.listed(state, RELIST_INTERVAL);
+        let near = nearest(simple_name, index.paths().map(|path| stem(path)));
+        let paths: Vec<_> = near.iter().flat_map(|name| index.named(&format!("{name}.java"))).cloned().collect();
+        let qualified = |path: &PathBuf| {
+            self.read(state, path)?.1.classes.iter().find(|it| it.rsplit('.').next() == Some(stem(path))).cloned()
+        };
+        paths.iter().filter_map(qualified).collect()
+    }
+}
+
+impl Sources for JvmSources {
+    fn of_class<'a>(
+        &'a self,
+        class_name: &'a str,
+        file_name: Option<&'a str>,
+    ) -> BoxFuture<'a, Option<Arc<SourceFile>>> {
+        let (class_name, file_name) = (class_name.to_owned(), file_name.map(str::to_owned));
+        self.off_thread(move |sources, state| sources.find_class(state, &class_name, file_name))
+            .map(|it| it.ok()?)
+            .boxed()
+    }
+
+    fn of_file<'a>(&'a self, path: &'a str) -> BoxFuture<'a, Result<Arc<SourceFile>, ToolError>> {
+        let path = path.to_owned();
+        self.off_thread(move |sources, state| sources.find_file(state, &path)).map(|it| it?).boxed()
+    }
+
+    fn classes_like<'a>(&'a self, simple_name: &'a str) -> BoxFuture<'a, Vec<String>> {
+        let name = simple_name.to_owned();
+        self.off_thread(move |sources, state| sources.find_like(state, &name)).map(Result::unwrap_or_default).boxed()
+    }
+}

@@ -1,0 +1,85 @@
+//! What a debugger needs of a method's raw code: where it returns, and where a line really starts.
+
+use std::collections::BTreeSet;
+
+use crate::class::code::opcode;
+
+struct Step {
+    offset: usize,
+    opcode: u8,
+    jumps: Vec<usize>,
+}
+
+impl Step {
+    fn returns(&self) -> bool {
+        (opcode::IRETURN..=opcode::RETURN).contains(&self.opcode)
+    }
+
+    fn falls_through(&self) -> bool {
+        !self.returns() && !matches!(self.opcode, opcode::GOTO | opcode::ATHROW | 170 | 171 | 200)
+    }
+}
+
+fn step_at(code: &[u8], offset: usize) -> Option<(Step, usize)> {
+    let word = |at: usize| Some(i32::from_be_bytes(code.get(at..at + 4)?.try_into().ok()?));
+    let target = |distance: i32| offset.wrapping_add_signed(distance as isize);
+    let opcode = *code.get(offset)?;
+    let (length, jumps) = match opcode {
+        153..=168 | 198 | 199 => {
+            (3, vec![target(i16::from_be_bytes(code.get(offset + 1..offset + 3)?.try_into().ok()?).into())])
+        }
+        200 | 201 => (5, vec![target(word(offset + 1)?)]),
+        170 | 171 => {
+            let table = (offset + 4) & !3;
+            let (count, stride) = match opcode {
+                170 => (word(table + 8)?.checked_sub(word(table + 4)?)? as usize + 1, 4),
+                _ => (word(table + 4)? as usize, 8),
+            };
+            let entries = (0..count).map(|entry| table + 12 + entry * stride).chain([table]);
+            let jumps = entries.map(|at| word(at).map(target)).collect::<Option<_>>()?;
+            (table + 16 - stride + count * stride - offset, jumps)
+        }
+        196 => (if *code.get(offset + 1)? == opcode::IINC { 6 } else { 4 }, Vec::new()),
+        185 | 186 => (5, Vec::new()),
+        197 => (4, Vec::new()),
+        17 | 19 | 20 | 132 | 178..=184 | 187 | 189 | 192 | 193 => (3, Vec::new()),
+        16 | 18 | 21..=25 | 54..=58 | 169 | 188 => (2, Vec::new()),
+        _ => (1, Vec::new()),
+    };
+    Some((Step { offset, opcode, jumps }, offset + length))
+}
+
+fn steps(code: &[u8]) -> Vec<Step> {
+    std::iter::successors(step_at(code, 0), |(_, next)| step_at(code, *next)).map(|(step, _)| step).collect()
+}
+
+/// The offsets of the return instructions.
+pub fn returns(code: &[u8]) -> Vec<usize> {
+    steps(code).iter().filter(|step| step.returns()).map(|step| step.offset).collect()
+}
+
+/// Where a breakpoint on `line` belongs. `table` is the method's line table, as offsets and lines.
+///
+/// A line has several entries when it is copied, as in a `finally`, or is the head of a `for`. It also has several when
+/// a statement spans lines and comes back to its first; stopping there too would stop twice in one pass.
+pub fn line_starts(code: &[u8], table: &[(usize, u32)], line: u32) -> Vec<usize> {
+    let steps = steps(code);
+    let entries: BTreeSet<usize> = table.iter().filter(|entry| entry.1 == line).map(|entry| entry.0).collect();
+    let loops_back = |start: usize| {
+        let end = table.iter().map(|entry| entry.0).filter(|offset| *offset > start).min().unwrap_or(code.len());
+        let mut run = steps.iter().filter(|step| (start..end).contains(&step.offset));
+        run.any(|step| step.jumps.iter().any(|to| *to < start))
+    };
+    let (mut starts, mut ahead) = (Vec::new(), BTreeSet::<usize>::new());
+    let mut falls_in = false;
+    for step in &steps {
+        let continues_line = falls_in || ahead.contains(&step.offset);
+        let starts_line = entries.contains(&step.offset) && (!continues_line || loops_back(step.offset));
+        starts.extend(starts_line.then_some(step.offset));
+        falls_in = (continues_line || starts_line) && step.falls_through();
+        if continues_line || starts_line {
+            ahead.extend(&step.jumps);
+        }
+    }
+    starts
+}
