@@ -93,6 +93,8 @@ export class Workspace {
     const debug = options.some((option) => option.startsWith("-g")) ? [] : ["-g"];
     const encoding = options.includes("-encoding") ? [] : ["-encoding", "UTF-8"];
     const args = ["-J-XX:TieredStopAtLevel=1", ...debug, ...encoding, ...options, "-d", this.classes, ...sources];
+    // The javac of JDK 8 does not make its output folder.
+    mkdirSync(this.classes, { recursive: true });
     const { code, stderr } = await run(jdkTool(jdk, "javac"), args, this.#runOptions());
     if (code !== 0) throw new Error(`javac ${jdk.name} failed:\n${stderr}`);
     for (const resource of files.filter((path) => !sources.includes(path))) {
