@@ -149,7 +149,7 @@ describe("debugging", () => {
     const call = (tool: string, input: object = {}, ...flags: string[]) =>
       project.workspace.hotproof(["call", tool, JSON.stringify(input), ...flags], { env });
     expect(await call("jdwp_connect", { host: "127.0.0.1" })).toMatchObject(printed(0, /^Attached to 127.0.0.1:/));
-    const set = await call("jdwp_set_breakpoint", { className: GREETER, lineNumber: 25 });
+    const set = await call("jdwp_set_breakpoint", { className: GREETER, lineNumber: 25, suspendPolicy: "thread" });
     expect(set).toMatchObject(printed(0, /^Breakpoint #1 .*\n> return sweets \/ children;\n/));
     return { ...project, call };
   }

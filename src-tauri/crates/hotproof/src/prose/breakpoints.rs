@@ -1,5 +1,7 @@
 //! Breakpoints of every kind, their chains and watchers.
 
+use std::collections::BTreeMap;
+
 use hotproof_api::debug::{
     BindingState, BoundPlace, Breakpoint, BreakpointKind, Chain, Cleared, Overview, Suspend, WatchResults, Watcher,
     Watchers,
@@ -50,13 +52,18 @@ fn summary(breakpoint: &Breakpoint) -> String {
     listed(facts.into_iter().flatten(), "; ")
 }
 
-/// One line each, with their warnings. Owners are named once there are several.
+/// One line each, and then each warning once. Owners are named when there are several.
 pub fn summaries(breakpoints: &[Breakpoint]) -> impl Iterator<Item = String> {
     let shared = breakpoints.windows(2).any(|pair| pair[0].owner != pair[1].owner);
-    breakpoints.iter().flat_map(move |breakpoint| {
-        let line = summary(breakpoint) + &optional("; set by ", shared.then_some(&breakpoint.owner));
-        [line].into_iter().chain(breakpoint.warnings.iter().map(|warning| format!("  Warning: {warning}")))
-    })
+    let mut warned: BTreeMap<&str, Vec<String>> = BTreeMap::new();
+    for breakpoint in breakpoints {
+        for warning in &breakpoint.warnings {
+            warned.entry(warning).or_default().push(format!("#{}", breakpoint.breakpoint_id));
+        }
+    }
+    let line = move |each: &Breakpoint| summary(each) + &optional("; set by ", shared.then_some(&each.owner));
+    let warnings = warned.into_iter().map(|(warning, ids)| format!("Warning for {}: {warning}", ids.join(", ")));
+    breakpoints.iter().map(line).chain(warnings)
 }
 
 fn chain(chain: &Chain) -> String {

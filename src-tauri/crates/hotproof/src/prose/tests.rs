@@ -109,8 +109,8 @@ fn an_evaluation_fills_one_line_and_an_assertion_leads_with_its_outcome() {
 fn breakpoints_show_their_binding_and_chain_states() {
     let chain = |armed: bool| json!({"triggerId": 1, "oneShot": armed, "armed": armed});
     let breakpoints = [
-        breakpoint(json!({"state": "PENDING", "chain": chain(false), "condition": "n > 1"})),
-        breakpoint(json!({"state": "FAILED", "reason": "no code"})),
+        breakpoint(json!({"state": "PENDING", "chain": chain(false), "condition": "n > 1", "warnings": ["Old."]})),
+        breakpoint(json!({"state": "FAILED", "reason": "no code", "breakpointId": 4, "warnings": ["Old."]})),
         breakpoint(json!({"chain": chain(true), "hits": 2, "suspendPolicy": "thread", "owner": "the terminal"})),
     ];
     check(
@@ -118,8 +118,9 @@ fn breakpoints_show_their_binding_and_chain_states() {
         json!({"breakpoints": breakpoints, "watchers": [], "marks": [], "empty": ["mark"]}),
         &[
             "Breakpoint #3 a.Cart:12 [PENDING]; WAITING for #1; if n > 1; set by MCP client 1",
-            "Breakpoint #3 a.Cart:12 [FAILED: no code]; set by MCP client 1",
+            "Breakpoint #4 a.Cart:12 [FAILED: no code]; set by MCP client 1",
             "Breakpoint #3 a.Cart:12; ARMED by #1, one-shot; suspends thread; 2 hits; set by the terminal",
+            "Warning for #3, #4: Old.",
             "mark: none",
         ],
     );
