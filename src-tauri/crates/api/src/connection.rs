@@ -57,7 +57,7 @@ pub struct JvmList {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
-#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+#[serde(rename = "ConnectionSource", rename_all = "SCREAMING_SNAKE_CASE")]
 pub enum Source {
     Local,
     Remote,

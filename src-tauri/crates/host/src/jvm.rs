@@ -72,8 +72,11 @@ impl Jvm {
         }
     }
 
+    /// The JVM records it once it is up. The system's own figure is a sum of two that are cut to whole seconds.
     pub fn started_at(&self) -> u64 {
-        self.perf_data.number("sun.rt.createVmBeginTime").unwrap_or(self.process.started_at * 1000)
+        let recorded = self.perf_data.number("sun.rt.createVmBeginTime").filter(|millis| *millis > 0);
+        let now = std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64;
+        recorded.unwrap_or(now.min((self.process.started_at + 2) * 1000))
     }
 
     /// The command line, with the options that the JVM says it was given by other means.

@@ -1,6 +1,10 @@
 //! Calls that outlast their request: one that is held at a breakpoint, or that runs past its timeout.
 
-use std::{collections::VecDeque, sync::Arc, time::Duration};
+use std::{
+    collections::VecDeque,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use hotproof_api::{
     Caller, Choice, ErrorCode, ToolError,
@@ -29,6 +33,7 @@ pub struct Tracked {
     pub connection: Arc<Connection>,
     /// What is known of it before it ends.
     pub begun: Invocation,
+    pub began_at: Instant,
     /// The edit that it is judged on.
     pub edit: Option<Edit>,
     pub outcome: watch::Sender<Option<Result<Called, ToolError>>>,
@@ -63,10 +68,11 @@ impl Tracked {
             () = work::with_heartbeat(caller, tokio::time::sleep(timeout)) => {
                 let error = ToolError::new(ErrorCode::Timeout, format!("The call has not ended after {timeout:?}, and runs on."))
                     .hint("get_invocation waits for it, or cancels it. Calling again runs the method a second time.");
-                Invocation { error: Some(error), duration_millis: timeout.as_secs_f64() * 1000.0, ..self.begun.clone() }
+                Invocation { error: Some(error), ..self.begun.clone() }
             }
         };
-        Ok(Called { invocation: unfinished, counts: Default::default(), records: Default::default() })
+        let invocation = Invocation { duration_millis: self.began_at.elapsed().as_secs_f64() * 1000.0, ..unfinished };
+        Ok(Called { invocation, counts: Default::default(), records: Default::default() })
     }
 
     async fn interrupt(&self) -> Result<(), ToolError> {

@@ -4,7 +4,10 @@ mod arguments;
 mod following;
 mod without_agent;
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use hotproof_api::{
     Caller, ConnectionId, ErrorCode, InvocationId, ToolError,
@@ -62,8 +65,13 @@ impl Call {
     ) -> Result<Called, ToolError> {
         connection.refuse_while_suspended()?;
         let (timeout, begun) = (work::wait(self.input.timeout_millis), self.begun(connection));
-        let tracked =
-            engine.calls.add(Tracked { connection: connection.clone(), begun, edit, outcome: Default::default() });
+        let tracked = engine.calls.add(Tracked {
+            connection: connection.clone(),
+            begun,
+            began_at: Instant::now(),
+            edit,
+            outcome: Default::default(),
+        });
         let (owner, call) = (engine.clone(), tracked.clone());
         let ended = work::to_the_end({
             let connection = connection.clone();

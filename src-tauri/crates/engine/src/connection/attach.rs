@@ -350,8 +350,8 @@ async fn debugger_only(
     let id = ConnectionId(work::new_id("jvm"));
     let pid = Some(target.pid).filter(|pid| *pid != 0);
     let started_at = match pid {
+        _ if debugger.session.waits_at_start() => None,
         Some(pid) => hotproof_host::started_at(pid),
-        None if debugger.session.waits_at_start() => None,
         None => debugger.session.started_at().await,
     };
     let jvm = JvmFacts {

@@ -25,8 +25,21 @@ struct Address {
 }
 
 impl Address {
-    fn new(host: Option<String>, port: Option<u16>) -> Address {
-        Address { host: host.unwrap_or_else(|| "localhost".into()), port: port.unwrap_or(DEFAULT_PORT) }
+    /// That of a connection, where one is named.
+    fn new(
+        engine: &Engine,
+        id: Option<ConnectionId>,
+        host: Option<String>,
+        port: Option<u16>,
+    ) -> Result<Address, ToolError> {
+        let Some(id) = id else {
+            return Ok(Address {
+                host: host.unwrap_or_else(|| "localhost".into()),
+                port: port.unwrap_or(DEFAULT_PORT),
+            });
+        };
+        let known = engine.debugging.of(&id).and_then(|seat| seat.address).map(|(host, port)| Address { host, port });
+        known.ok_or_else(|| ToolError::invalid(format!("No debug port is known for {id}. Give port in its place.")))
     }
 
     fn reply(&self, status: AttachStatus, reason: Option<String>) -> Attachment {
@@ -36,7 +49,9 @@ impl Address {
 }
 
 pub async fn connect(engine: &Engine, input: ConnectInput, caller: &Caller) -> Result<Attachment, ToolError> {
-    dial(engine, &Address::new(input.host, input.port), CONNECT_TIMEOUT, false, caller).await.map_err(failed)
+    dial(engine, &Address::new(engine, input.connection_id, input.host, input.port)?, CONNECT_TIMEOUT, false, caller)
+        .await
+        .map_err(failed)
 }
 
 pub async fn wait_for_attach(
@@ -44,7 +59,7 @@ pub async fn wait_for_attach(
     input: WaitForAttachInput,
     caller: &Caller,
 ) -> Result<Attachment, ToolError> {
-    let address = Address::new(input.host, input.port);
+    let address = Address::new(engine, input.connection_id, input.host, input.port)?;
     let timeout = work::wait(input.timeout_ms.filter(|millis| *millis > 0));
     match dial(engine, &address, timeout, input.require_vm_start == Some(true), caller).await {
         Err(silence @ (DebuggerError::Unreachable { .. } | DebuggerError::NoHandshake { .. })) => Ok(Attachment {
