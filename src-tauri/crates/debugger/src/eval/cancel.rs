@@ -20,7 +20,7 @@ pub struct Progress {
 }
 
 /// Ends the evaluation that runs on a thread: interrupts it, and after a second throws an error into it. Says whether
-/// it has ended within a few seconds. The evaluation fails as cancelled, and leaves the thread with no interrupt pending.
+/// it has ended within a few seconds. The evaluation fails as cancelled, and leaves no interrupt pending.
 pub async fn cancel(session: &Session, thread: ThreadId) -> Result<bool> {
     let Some(progress) = session.evaluations.running.lock().get(&thread).cloned() else { return Ok(true) };
     let mut changes = progress.subscribe();

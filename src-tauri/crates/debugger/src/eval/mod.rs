@@ -25,6 +25,7 @@ use std::sync::Arc;
 
 use hotproof_api::ToolError;
 use hotproof_api::debug::Variable;
+use hotproof_java::print;
 use hotproof_java::syntax::{self, Statement};
 use hotproof_java::types::{OBJECT, Primitive, Type};
 use hotproof_jdwp::commands::thread;
@@ -40,6 +41,9 @@ use crate::sources::Sources;
 use crate::suspension::Lease;
 use crate::values::{self, Size};
 use evaluator::Evaluator;
+
+/// A longer string is made in the target, so that it has an id by which to page through it.
+const MAX_LOCAL_RESULT: usize = 100;
 
 /// An expression or block that has been parsed.
 pub struct Program {
@@ -81,19 +85,28 @@ pub struct Context {
 pub struct Outcome {
     value: Value,
     pin: Option<Pin>,
+    /// In place of the value, for a string that is not in the target.
+    text: Option<Vec<u16>>,
 }
 
 impl Outcome {
     fn of(value: Value, evaluator: &mut Evaluator) -> Outcome {
-        Outcome { value, pin: value.object().and_then(|object| evaluator.pins.remove(&object)) }
+        Outcome { value, pin: value.object().and_then(|object| evaluator.pins.remove(&object)), text: None }
     }
 
     pub async fn show(&self, session: &Session, size: Size) -> Result<Variable> {
-        values::show(session, "", self.value, size).await
+        match &self.text {
+            Some(units) => Ok(values::show_text("", units, size)),
+            None => values::show(session, "", self.value, size).await,
+        }
     }
 
     pub async fn prints_as(&self, session: &Session, expected: &str) -> Result<bool> {
-        values::prints_as(session, self.value, expected).await
+        let Some(units) = &self.text else { return values::prints_as(session, self.value, expected).await };
+        let literal = print::escaped(units, Some('"'));
+        Ok(expected.encode_utf16().eq(units.iter().copied())
+            || expected == literal
+            || expected == format!("\"{literal}\""))
     }
 
     /// Hands the object to `Handles::keep`, so that its id can still be used.
@@ -111,13 +124,17 @@ impl Context {
         let work = async {
             let result = evaluator.run(&program.statements, None).await?;
             let value = match result.local_text() {
+                Some(units) if units.len() <= MAX_LOCAL_RESULT => {
+                    return Ok(Outcome { value: Value::Void, pin: None, text: Some(units.to_vec()) });
+                }
                 Some(units) => evaluator.new_string(units).await?,
                 None => result.value().unwrap_or(Value::Void),
             };
-            evaluator.hold(value).await.map(|()| value)
+            evaluator.hold(value).await?;
+            Ok(Outcome::of(value, &mut evaluator))
         };
-        let value = Box::pin(work).await;
-        Ok(Outcome::of(evaluator.finish(value, &program.text).await?, &mut evaluator))
+        let outcome = Box::pin(work).await;
+        evaluator.finish(outcome, &program.text).await
     }
 
     pub async fn test(&self, condition: &Program) -> Result<bool> {

@@ -8,8 +8,8 @@ const SYMBOLS: [&str; 19] =
 pub(super) const TEXT_BLOCK: &str = "\"\"\"";
 const KEYWORDS: &str = "abstract assert boolean break byte case catch char class const continue default do double else \
     enum extends false final finally float for goto if implements import instanceof int interface long native new null \
-    package private protected public return short static strictfp super switch synchronized this throw throws transient \
-    true try void volatile while";
+    package private protected public return short static strictfp super switch synchronized this throw throws \
+    transient true try void volatile while";
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Token<'a> {
