@@ -102,8 +102,10 @@ export class Flight {
     return { className, lineNumber: numbers[0]! };
   }
 
-  breakAt(simpleName: string, code: string, options: object = {}) {
-    return this.call("jdwp_set_breakpoint", { ...this.line(simpleName, code), ...options });
+  async breakAt(simpleName: string, code: string, options: object = {}) {
+    const breakpoint = await this.call("jdwp_set_breakpoint", { ...this.line(simpleName, code), ...options });
+    expect(breakpoint.warnings, "the source is what the JVM runs").toEqual([]);
+    return breakpoint;
   }
 
   logAt(simpleName: string, code: string, expression: string) {
