@@ -38,6 +38,15 @@ fn lambda_number(method: &Method) -> Option<u32> {
     method.name.strip_prefix("lambda$")?.rsplit('$').next()?.parse().ok()
 }
 
+/// A `catch` that is written on one line has one entry in the line table, for the jump around its handler.
+fn handler_after(code: &[u8], start: usize) -> Option<usize> {
+    const GOTO: u8 = 167;
+    const ASTORE: u8 = 58;
+    const ASTORE_0: u8 = 75;
+    const ASTORE_3: u8 = 78;
+    matches!(code.get(start..)?, [GOTO, _, _, ASTORE | ASTORE_0..=ASTORE_3, ..]).then_some(start + 3)
+}
+
 pub async fn on_line(
     session: &Session,
     tag: TypeTag,
@@ -54,12 +63,12 @@ pub async fn on_line(
         if chosen.is_some_and(|chosen| chosen != lambdas) {
             continue;
         }
-        let table: Vec<_> = lines.iter().map(|entry| (entry.index as usize, entry.number)).collect();
-        let mut starts: Vec<_> = table.iter().filter(|entry| entry.1 == line).map(|entry| entry.0).collect();
-        if starts.len() > 1 {
-            let code = session.send(method::Bytecodes { class: class.id, method: method.id }).await?;
-            starts = bytecode::line_starts(&code, &table, line);
-        }
+        let code = session.send(method::Bytecodes { class: class.id, method: method.id }).await?;
+        let mut table: Vec<_> = lines.iter().map(|entry| (entry.index as usize, entry.number)).collect();
+        let handlers = table.iter().filter_map(|(start, number)| Some((handler_after(&code, *start)?, *number)));
+        let unlisted: Vec<_> = handlers.filter(|(start, _)| table.iter().all(|entry| entry.0 != *start)).collect();
+        table.extend(unlisted);
+        let starts = bytecode::line_starts(&code, &table, line);
         let lambda = Some(lambdas).filter(|count| *count > 0);
         sites.extend(starts.into_iter().map(|index| site(tag, class, method, index as i64, Some(line), lambda)));
     }
@@ -134,15 +143,17 @@ fn nearest_lines(with_code: &BTreeSet<u32>, line: u32) -> String {
     if around.is_empty() { String::new() } else { format!(" Nearest lines with code: {}.", around.join(", ")) }
 }
 
-/// The texts of a constant pool that name a class nested in `root`. A text has the tag 1 and a two-byte length.
+/// The texts of a constant pool, and whatever else looks like one: the tag 1 and a two-byte length.
+pub fn pool_texts(pool: &[u8]) -> impl Iterator<Item = &str> {
+    (0..pool.len()).filter_map(|at| {
+        let [1, high, low, text @ ..] = &pool[at..] else { return None };
+        str::from_utf8(text.get(..usize::from(u16::from_be_bytes([*high, *low])))?).ok()
+    })
+}
+
 fn nested_names(pool: &[u8], root: &str) -> Vec<String> {
     let start = format!("{}$", root.replace('.', "/"));
-    let name_at = |at: usize| {
-        let [1, high, low, text @ ..] = &pool[at..] else { return None };
-        let text = text.get(..usize::from(u16::from_be_bytes([*high, *low])))?;
-        text.starts_with(start.as_bytes()).then(|| String::from_utf8_lossy(text).replace('/', "."))
-    };
-    (0..pool.len()).filter_map(name_at).collect()
+    pool_texts(pool).filter(|text| text.starts_with(&start)).map(|text| text.replace('/', ".")).collect()
 }
 
 /// Refuses a line that the source alone shows to have no code, so that the mistake need not wait for its class.

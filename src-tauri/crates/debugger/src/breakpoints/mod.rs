@@ -6,6 +6,6 @@ mod spec;
 mod table;
 
 pub use binding::{Binding, Site};
-pub use lines::refuse_text_without_code;
+pub use lines::{pool_texts, refuse_text_without_code};
 pub use spec::{Options, Spec, Target, top_level};
 pub use table::{Entry, StoredWatcher, Table};

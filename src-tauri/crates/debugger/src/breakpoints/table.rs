@@ -38,6 +38,8 @@ pub struct Entry {
     pub binding: Binding,
     /// It names a thread or an object of an earlier connection.
     pub is_stale: bool,
+    /// A swap has deleted its line, so it stands on the next.
+    pub has_slipped: bool,
 }
 
 #[derive(Clone)]
@@ -165,7 +167,7 @@ impl Entry {
             _ if !self.binding.sites.is_empty() => (BindingState::Bound, None),
             Some(Unbound::Failed(reason)) => (BindingState::Failed, Some(reason.clone())),
             Some(Unbound::Pending(reason)) => (BindingState::Pending, Some(reason.clone())),
-            None => (BindingState::Pending, Some(format!("It binds when {} loads.", self.spec.class_name))),
+            None => (BindingState::Pending, Some("It binds when its class loads.".into())),
         }
     }
 
@@ -181,6 +183,7 @@ impl Entry {
         let line = spec.line().or_else(|| locations.first()?.at.line);
         let unseen_writes = matches!(spec.target, Target::Field { .. })
             .then(|| "The JVM does not report access through reflection or a VarHandle.".to_owned());
+        let slipped = self.has_slipped.then(|| format!("A swap removed the line of #{id}, so it moved to the next."));
         Breakpoint {
             breakpoint_id: id,
             kind: spec.kind(),
@@ -195,7 +198,13 @@ impl Entry {
             false_conditions: self.false_conditions,
             chain: self.gate.map(|gate| Chain { trigger_id: gate.trigger, one_shot: gate.one_shot, armed: gate.armed }),
             owner: spec.owner.to_string(),
-            warnings: self.source.iter().filter_map(|source| source.warning()).chain(unseen_writes).collect(),
+            warnings: self
+                .source
+                .iter()
+                .filter_map(|source| source.warning())
+                .chain(unseen_writes)
+                .chain(slipped)
+                .collect(),
             line,
             state,
             reason,

@@ -94,7 +94,18 @@ impl Desk {
         roots.sort();
         roots.dedup();
         let (binding, temporary) = (Binding::default(), options.temporary);
-        Ok(Entry { spec, roots, source, gate: None, temporary, hits: 0, false_conditions: 0, binding, is_stale: false })
+        Ok(Entry {
+            spec,
+            roots,
+            source,
+            gate: None,
+            temporary,
+            hits: 0,
+            false_conditions: 0,
+            binding,
+            is_stale: false,
+            has_slipped: false,
+        })
     }
 
     async fn bind_new(&self, table: &mut Table, id: BreakpointId, options: &Options) -> Result<Breakpoint> {

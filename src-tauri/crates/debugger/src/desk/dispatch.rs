@@ -60,7 +60,7 @@ impl Desk {
     async fn session_ended(&self, session: &Arc<Session>) {
         let was_current = self.session.lock().take_if(|current| Arc::ptr_eq(current, session)).is_some();
         if was_current {
-            self.history.note(EventType::VmDeath, "The JVM ended, or the connection was lost.".into());
+            self.history.note(EventType::VmDeath, how_it_ended(session).into());
         }
         let mut table = self.table.lock().await;
         if !self.is_attached() {
@@ -172,4 +172,11 @@ impl Desk {
 
 fn is_class_prepare(event: &Event) -> bool {
     matches!(event.detail, Detail::ClassPrepare(_))
+}
+
+pub fn how_it_ended(session: &Session) -> &'static str {
+    match session.suspensions.read(|ledger| ledger.vm_exited) {
+        true => "The program exited.",
+        false => "The connection closed with no word from the JVM: it was killed, or the link was cut.",
+    }
 }

@@ -11,14 +11,15 @@ use tokio::time::Instant;
 
 use super::Desk;
 use super::dispatch::Proposal;
-use super::evaluation::BOUND;
+use super::evaluation::{BOUND, make_cancellable};
 use crate::breakpoints::{Spec, Target};
 use crate::error::Result;
-use crate::eval::Context;
+use crate::eval::{Context, Program};
 use crate::session::Session;
 use crate::suspension::Cause;
 use crate::values::{self, Size};
 
+const MAX_REPEATED_EXPRESSION: usize = 40;
 const WATCHDOG_INTERVAL: Duration = Duration::from_secs(3);
 
 impl Desk {
@@ -38,13 +39,17 @@ impl Desk {
             return Ok(Some(Proposal { cause: Cause { kind: StopCause::Step, ..cause }, all_threads }));
         }
         cause.breakpoint = Some(id);
+        if let Target::Line { lambda: Some(number @ 1..), .. } = spec.target {
+            cause.notes.push(format!("This is lambda {number} of its line."));
+        }
         let record = async |event_type, cause: &Cause, outcome: &str| {
             let summary = summary(session, thread, cause).await?;
             self.history.add(event_type, summary + outcome, Some(id), Some(session.handles.of_thread(thread)));
             Result::Ok(())
         };
         if let Some(condition) = spec.condition.clone() {
-            match self.watched(session, thread, &cause, |it| async move { it.test(&condition).await }).await {
+            let test = |it: Context, program: Arc<Program>| async move { it.test(&program).await };
+            match self.watched(session, thread, &cause, condition, test).await {
                 Ok(true) => {}
                 Ok(false) => {
                     self.table
@@ -79,10 +84,13 @@ impl Desk {
         match spec.expression.clone() {
             None => record(stopped, &cause, &shown_values(session, &cause).await?).await?,
             Some(expression) => {
-                let text = expression.text.clone();
-                let log =
-                    |it: Context| async move { it.evaluate(&expression).await?.show(&it.session, Size::Full).await };
-                match self.watched(session, thread, &cause, log).await {
+                // A long expression would be most of every entry.
+                let text =
+                    if expression.text.len() > MAX_REPEATED_EXPRESSION { "value" } else { &expression.text }.to_owned();
+                let log = |it: Context, program: Arc<Program>| async move {
+                    it.evaluate(&program).await?.show(&it.session, Size::Full).await
+                };
+                match self.watched(session, thread, &cause, expression, log).await {
                     Ok(result) => record(logged, &cause, &format!(": {text} = {}", result.value)).await?,
                     Err(error) => record(EventType::LogpointError, &cause, &format!(": {error}")).await?,
                 }
@@ -146,7 +154,8 @@ impl Desk {
         session: &Arc<Session>,
         thread: ThreadId,
         cause: &Cause,
-        work: impl FnOnce(Context) -> F,
+        program: Arc<Program>,
+        work: impl FnOnce(Context, Arc<Program>) -> F,
     ) -> Result<T>
     where
         T: Send + 'static,
@@ -155,7 +164,10 @@ impl Desk {
         let frame = Some((self.lease(session, thread).await?, 0));
         let context =
             Context { frame, values: cause.values.clone(), texts: cause.texts.clone(), ..self.context(session) };
-        let (mut work, mut deadline) = (Box::pin(work(context)), Instant::now() + BOUND);
+        // Hits are many, so a program that can call nothing is spared the request. A `+` can call toString.
+        let may_call = program.text.contains(['(', '+']);
+        let _cancellable = if may_call { Some(make_cancellable(session, thread).await?) } else { None };
+        let (mut work, mut deadline) = (Box::pin(work(context, program)), Instant::now() + BOUND);
         loop {
             if let Ok(outcome) = tokio::time::timeout(WATCHDOG_INTERVAL, &mut work).await {
                 return outcome;

@@ -13,6 +13,7 @@ use hotproof_jdwp::commands::{Frame, class_type, reference_type, vm};
 use hotproof_jdwp::{ClassId, Location, ThreadId, TypeTag, Value};
 
 use super::{Client, Desk, count};
+use crate::breakpoints::{pool_texts, top_level};
 use crate::error::{Result, unless_gone};
 use crate::session::Session;
 use crate::sources::SourceFile;
@@ -59,9 +60,35 @@ async fn with_subtypes(session: &Session, mut types: Vec<ClassId>) -> Result<Vec
 }
 
 impl Desk {
+    /// Where several files declare the class, it is the one that holds the most of its names and literals.
     pub(super) async fn source_at(&self, session: &Session, at: Location) -> Result<Option<Arc<SourceFile>>> {
         let class = session.class(at.class).await?;
-        Ok(self.sources().of_class(&class.name, class.source_file.as_deref()).await)
+        let Some(likeliest) = self.sources().of_class(&class.name, class.source_file.as_deref()).await else {
+            return Ok(None);
+        };
+        let rivals = self.rivals(&likeliest, top_level(&class.name)).await;
+        if rivals.is_empty() {
+            return Ok(Some(likeliest));
+        }
+        let pool = session.send(reference_type::ConstantPool { class: at.class }).await?.bytes;
+        let fit = |source: &Arc<SourceFile>| pool_texts(&pool).filter(|text| source.text.contains(text)).count();
+        // Of equals, the last wins.
+        Ok(rivals.into_iter().chain([likeliest]).max_by_key(fit))
+    }
+
+    /// The project's other files of the same name that declare this class too.
+    async fn rivals(&self, source: &SourceFile, class_name: &str) -> Vec<Arc<SourceFile>> {
+        let (sources, mut rivals) = (self.sources(), Vec::new());
+        let is_in_archive = source.origin.contains("!/");
+        if let Some((_, file_name)) = source.origin.rsplit_once('/').filter(|_| !is_in_archive)
+            && let Err(ambiguous) = sources.of_file(file_name).await
+        {
+            for path in ambiguous.available_options.iter().filter(|path| path.id != source.origin) {
+                rivals.extend(sources.of_file(&path.id).await);
+            }
+        }
+        rivals.retain(|rival| rival.classes.iter().any(|name| name == class_name));
+        rivals
     }
 
     pub async fn locals(&self, input: FrameChoice, client: Client) -> Result<Locals> {

@@ -14,6 +14,7 @@ use hotproof_jdwp::{
 };
 
 use super::dispatch::Proposal;
+use super::threads::{JDK, is_jdk};
 use super::waiting::{DEFAULT_WAIT, waited};
 use super::{Client, Desk};
 use crate::error::{DebuggerError, Result, unless};
@@ -21,7 +22,6 @@ use crate::mirror::modifier;
 use crate::session::{Request, Session};
 use crate::suspension::{Cause, Lease};
 
-const JDK: [&str; 5] = ["java.", "javax.", "jdk.", "sun.", "com.sun."];
 const AGENT: [&str; 2] = ["dev.hotproof.agent.", "dev.hotproof.boot."];
 
 /// A step that has begun. Dropping it clears its requests.
@@ -32,7 +32,8 @@ pub struct Step {
     all_threads: bool,
     /// How many frames the thread had.
     depth: u32,
-    returned: Option<Value>,
+    /// The value, and the method that returned it.
+    returned: Option<(Value, String)>,
 }
 
 #[derive(Clone)]
@@ -163,8 +164,8 @@ impl Desk {
                 (Detail::Breakpoint, _) if session.send(thread::FrameCount { thread }).await? == step.depth => {
                     step.requests.push(next_return(session, thread).await?);
                 }
-                (Detail::MethodReturn(value), _) if *value != Value::Void => {
-                    step.returned = Some(*value);
+                (Detail::MethodReturn(value), Some(at)) if *value != Value::Void => {
+                    step.returned = Some((*value, session.place(at).await?.to_string()));
                     if let Some(object) = value.object() {
                         session.pin(object).await?.into_iter().for_each(|pin| session.handles.keep(pin));
                     }
@@ -196,7 +197,10 @@ impl Desk {
             return Ok(None);
         };
         let mut cause = Cause::new(StopCause::Step, Some(step.client), Some(at));
-        cause.values.extend(step.returned.map(|value| ("returned", value)));
+        if let Some((value, from)) = step.returned {
+            cause.values.push(("returned", value));
+            cause.notes.push(format!("The value was returned at {from}."));
+        }
         let missed = step.plan.call.filter(|_| !entered);
         cause.notes.extend(
             missed.map(|name| format!("The line called no method {name} outside the JDK, so it was stepped over.")),
@@ -214,7 +218,7 @@ async fn prepare(session: &Session, thread: ThreadId, plan: Plan, client: Client
     }
     let at = session.frame(thread, 0).await?.location;
     let class = session.class(at.class).await?;
-    let is_in_jdk = JDK.iter().any(|start| class.name.starts_with(start));
+    let is_in_jdk = is_jdk(&class.name);
     let skips_jdk = !is_in_jdk && (plan.direction == StepDepth::Into || plan.call.is_some());
     let skipping = |first: Modifier, skips_jdk: bool| -> Vec<Modifier> {
         let skipped = AGENT.iter().chain(JDK.iter().filter(|_| skips_jdk));

@@ -100,8 +100,8 @@ impl Desk {
         let _lease = self.lease(session, thread).await?;
         let all = session.send(thread::Frames { thread, start: 0, length: -1 }).await?;
         let Some(top) = all.first() else { return Ok(()) };
-        let ((frames, _), (locals, this, why), source, marks) = tokio::try_join!(
-            threads::fold(session, &all, 0, depth.frames, false),
+        let (frames, (locals, this, why), source, marks) = tokio::try_join!(
+            threads::top_frames(session, &all, depth.frames),
             inspection::variables(session, thread, top),
             self.source_at(session, top.location),
             self.marks(),

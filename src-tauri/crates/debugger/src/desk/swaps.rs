@@ -77,7 +77,11 @@ impl Desk {
             && !chosen_after_edit
         {
             let own = moved.iter().filter(|(name, _)| entry.roots.iter().any(|root| root == top_level(name)));
+            let before = source.excerpt(*line, usize::MAX);
+            let next = source.text.lines().skip(*line as usize);
             *line = own.filter_map(|(_, lines)| lines.get(line)).min().copied().unwrap_or(*line);
+            let after = entry.source.as_ref().and_then(|now| now.excerpt(*line, usize::MAX));
+            entry.has_slipped = after != before && next.map(str::trim).any(|text| after.as_deref() == Some(text));
         }
     }
 

@@ -36,6 +36,7 @@ const SYSTEM_THREADS: [&str; 12] = [
     "VirtualThread-unparker",
     "surefire-forkedjvm-",
 ];
+pub const JDK: [&str; 5] = ["java.", "javax.", "jdk.", "sun.", "com.sun."];
 const NOISE: [&str; 10] = [
     "org.junit.",
     "junit.framework.",
@@ -86,16 +87,28 @@ pub async fn all(session: &Session, search_heap: bool) -> Result<Vec<(ThreadId, 
         .collect())
 }
 
+pub fn is_jdk(class_name: &str) -> bool {
+    JDK.iter().any(|start| class_name.starts_with(start))
+}
+
+/// Which frames are left out of a stack.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Folded {
+    Nothing,
+    /// Test runners, reflection and the agent, with the JDK's frames that lead into a test runner.
+    Noise,
+    NoiseAndJdk,
+}
+
 /// Up to `most` frames from `start`, and the first that was not got to. The top frame is never folded.
 pub async fn fold(
     session: &Session,
     frames: &[commands::Frame],
     start: usize,
     most: usize,
-    with_noise: bool,
+    folded: Folded,
 ) -> Result<(Vec<Frame>, Option<u32>)> {
-    let mut shown = Vec::new();
-    let mut next = start;
+    let (mut shown, mut next, mut calls_runner) = (Vec::new(), start, false);
     while next < frames.len() && shown.len() < most {
         let batch = &frames[next..frames.len().min(next + most * 3)];
         let places: Vec<_> = batch.iter().map(|frame| session.place(frame.location)).collect();
@@ -103,13 +116,23 @@ pub async fn fold(
             if shown.len() == most {
                 break;
             }
-            shown.extend(
-                (with_noise || next == 0 || !is_noise(&at.class_name)).then_some(Frame { index: count(next), at }),
-            );
+            let (noise, jdk) = (is_noise(&at.class_name), is_jdk(&at.class_name));
+            let is_folded = noise || (jdk && (calls_runner || folded == Folded::NoiseAndJdk));
+            calls_runner = at.class_name.starts_with("org.junit.") || (calls_runner && is_folded);
+            let is_shown = folded == Folded::Nothing || next == 0 || !is_folded;
+            shown.extend(is_shown.then_some(Frame { index: count(next), at }));
             next += 1;
         }
     }
     Ok((shown, (next < frames.len()).then(|| count(next))))
+}
+
+/// The frames to show with a stop. Where not all fit, the program's own come before the JDK's.
+pub async fn top_frames(session: &Session, frames: &[commands::Frame], most: usize) -> Result<Vec<Frame>> {
+    Ok(match fold(session, frames, 0, most, Folded::Noise).await? {
+        (_, Some(_)) => fold(session, frames, 0, most, Folded::NoiseAndJdk).await?.0,
+        (all, None) => all,
+    })
 }
 
 async fn describe(session: &Session, thread: ThreadId, is_virtual: bool) -> Result<Option<Thread>> {
@@ -183,7 +206,13 @@ impl Desk {
         }
         let most = input.max_frames.filter(|most| *most > 0).unwrap_or(DEFAULT_FRAMES).min(MAX_FRAMES) as usize;
         let start = input.start_frame.unwrap_or(0) as usize;
-        let folded = fold(session, &all, start, most, input.include_noise == Some(true));
+        let folded = fold(
+            session,
+            &all,
+            start,
+            most,
+            if input.include_noise == Some(true) { Folded::Nothing } else { Folded::Noise },
+        );
         let ((frames, next_frame), blocked) = tokio::try_join!(folded, locks::chain(session, thread))?;
         let (thread_id, frame_count) = (session.handles.of_thread(thread), count(all.len()));
         Ok(Stack { thread_id, thread_name, frames, frame_count, next_frame, running, blocked })

@@ -7,6 +7,7 @@ use hotproof_api::debug::{BindingState, BreakpointId, Stop, Suspend, WaitInput, 
 use hotproof_api::{ClientId, ToolError};
 use hotproof_jdwp::ThreadId;
 
+use super::dispatch::how_it_ended;
 use super::stops::USUAL;
 use super::{Client, Desk};
 use crate::breakpoints::Spec;
@@ -120,7 +121,13 @@ impl Desk {
             }
         };
         match waiting.await {
-            Err(DebuggerError::Closed { .. }) => Ok(waited(WaitStatus::VmDeath, None)),
+            Err(DebuggerError::Closed { .. }) => {
+                let table = self.table.lock().await;
+                let hit = table.listed().filter(|(_, entry)| entry.hits > 0 && entry.spec.suspend == Suspend::None);
+                let recorded = hit.take(MAX_REASONS).map(|(id, entry)| format!("#{id} recorded {} hits.", entry.hits));
+                let reasons = [how_it_ended(session).to_owned()].into_iter().chain(recorded).collect();
+                Ok(Waited { reasons, ..waited(WaitStatus::VmDeath, None) })
+            }
             outcome => outcome,
         }
     }

@@ -70,6 +70,7 @@ pub struct Ledger {
     pub kept_running: BTreeSet<ThreadId>,
     pub generation: u64,
     pub vm_started: bool,
+    pub vm_exited: bool,
     /// How many sets have arrived.
     pub arrivals: u64,
     counts: Counts,
@@ -131,6 +132,7 @@ impl Ledger {
         scope.into_iter().for_each(|scope| self.counts.add(scope, 1));
         let has = |wanted: fn(&Detail) -> bool| set.events.iter().any(|event| wanted(&event.detail));
         self.vm_started |= has(|detail| *detail == Detail::VmStart);
+        self.vm_exited |= has(|detail| *detail == Detail::VmDeath);
         let is_awaited = |hold: &&mut Hold| match &hold.state {
             State::Awaited(places) if hold.thread == thread => set
                 .events

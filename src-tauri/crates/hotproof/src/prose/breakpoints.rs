@@ -95,6 +95,8 @@ impl Prose for Breakpoint {
         let only_records = self.kind == BreakpointKind::Logpoint || self.suspend_policy == Suspend::None;
         if only_records && self.state != BindingState::Failed {
             text.end_with(format!("Read its hits with jdwp_get_events breakpointId={}.", self.breakpoint_id));
+        } else if self.state != BindingState::Failed {
+            text.end_with("jdwp_resume_until_event waits for a hit.");
         }
     }
 }

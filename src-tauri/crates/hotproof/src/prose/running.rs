@@ -19,7 +19,7 @@ pub fn headline(stop: &StopSummary) -> String {
     let tag = match (stop.cause, stop.breakpoint_id) {
         (StopCause::Breakpoint, Some(id)) => format!("breakpoint={id}"),
         (StopCause::FieldBreakpoint, Some(id)) => format!("field_breakpoint={id}"),
-        (StopCause::Exception, Some(id)) => format!("#{id}, via=exception"),
+        (StopCause::Exception, Some(id)) => format!("id={id}, via=exception"),
         (cause, _) => format!("via={cause}"),
     };
     let held = if stop.all_threads { "all" } else { "thread" };
@@ -52,6 +52,8 @@ impl Prose for Stop {
         text.notes(&self.notes);
         if let Some(id) = &self.invocation_id {
             text.end_with(format!("This thread runs the call {id}. After jdwp_resume, get_invocation has its result."));
+        } else if self.unseen_stops == 0 && !matches!(self.summary.cause, StopCause::Step | StopCause::VmStart) {
+            text.end_with("Next: jdwp_evaluate_expression, jdwp_step_over or jdwp_resume_until_event.");
         }
         unseen(self.unseen_stops, text);
     }
@@ -70,7 +72,7 @@ impl Prose for Waited {
             }
             (None, WaitStatus::Stepping) => ("Stepping.", "jdwp_resume_until_event returns the landing."),
             (None, WaitStatus::NoEvent) => ("[NO_EVENT] A reset ended the wait.", "Set breakpoints, then wait again."),
-            (None, WaitStatus::VmDeath) => ("[VM_DEATH] The JVM ended, or the connection was lost.", AFTER_DEATH),
+            (None, WaitStatus::VmDeath) => ("[VM_DEATH] The JVM has gone.", AFTER_DEATH),
             (None, WaitStatus::VmGone) => ("[VM_GONE] The JVM was unreachable before this call.", AFTER_DEATH),
         };
         text.line(status);

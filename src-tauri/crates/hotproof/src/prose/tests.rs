@@ -70,7 +70,7 @@ fn a_stop_has_all_that_one_call_needs_and_a_thread_name_cannot_forge_a_line() {
 fn each_cause_of_a_stop_has_its_tag() {
     for (changes, end) in [
         (json!({"cause": "field_breakpoint", "breakpointId": 2}), ", field_breakpoint=2)"),
-        (json!({"cause": "exception", "breakpointId": 2}), ", #2, via=exception)"),
+        (json!({"cause": "exception", "breakpointId": 2}), ", id=2, via=exception)"),
         (json!({"cause": "step"}), ", via=step)"),
         (json!({"cause": "vm_start", "at": null}), "at VM start. Thread: main (ID=1, suspended=all, via=vm_start)"),
     ] {
