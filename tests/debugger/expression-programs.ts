@@ -283,7 +283,8 @@ export const DESK: Sources = {
       }
       static int bump() { return ++calls; }
       static void nothing() {}
-      static void spin() { System.out.println("spinning"); while (true) Thread.yield(); }
+      static void spin(int round) { System.out.println("busy " + round); while (true) Thread.yield(); }
+      static void nap(int round) throws Exception { System.out.println("busy " + round); Thread.sleep(1L << 40); }
       static String both(Integer a, Object b) { return "first"; }
       static String both(Object a, Integer b) { return "second"; }
 
@@ -300,6 +301,7 @@ export const DESK: Sources = {
         Object vague = new ArrayList<>(Arrays.asList("a", "b")), rude = new Rude();
         List<Long> longs = new ArrayList<>();
         calls += 0; // @desk
+        if (Thread.interrupted()) return "interrupted";
         return count + " " + big + " " + part + " " + letter + " " + small + " " + text + " " + numbers[1] + " "
             + desk.total + " " + desk.ratio + " " + desk.label + " " + calls;
       }

@@ -2,7 +2,7 @@
 
 import { describe, expect, test } from "vitest";
 
-import { ALL_JDKS, JDK25 } from "../harness/index.ts";
+import { ALL_JDKS, JDK17, JDK25 } from "../harness/index.ts";
 import { BARE, DESK, type FrameName, FRAMES, probe, PROGRAM, RECORD, SEPARATOR } from "./expression-programs.ts";
 import { ownRig, type Rig, sharedRig } from "./rig.ts";
 
@@ -46,6 +46,25 @@ test("without -g, fields and numbered parameters work, and a local's error names
   expect(await rig.evaluate("arg1 + arg0")).toBe('"two5"');
   expect((await rig.fails(EVALUATE, { expression: "inside" })).message).toContain("compiled without -g");
 });
+
+test.each([JDK17, ...OLDEST_AND_NEWEST])(
+  "on JDK $name, a cancel ends a call and leaves nothing pending",
+  async (jdk) => {
+    const rig = await ownRig(DESK, { javacOptions: ["--release", "8"] }).prepare();
+    await rig.start({ jdk });
+    await rig.attach();
+    // A call that loads a class raises an event, which keeps the JVM from putting a cancel off. Later calls load none.
+    for (const [round, method] of ["nap", "nap", "spin"].entries()) {
+      const { job, threadId } = await rig.stopAt("desk", "app.Desk.run");
+      const busy = rig.fails(EVALUATE, { expression: `{ ${method}(${round}); bump(); }` });
+      await rig.jvm.waitFor(new RegExp(`busy ${round}`));
+      expect((await rig.ok("jdwp_cancel_evaluation", { threadId })).ended).toBe(true);
+      expect((await busy).message).toContain("cancelled");
+      expect(await rig.finish(job)).toBe("1 2 3.0 x 4 hello 2 1 0.5 old 0");
+      await rig.ok("jdwp_reset");
+    }
+  },
+);
 
 describe("beyond what javac decides", () => {
   const rig = sharedRig(DESK);
@@ -151,16 +170,6 @@ describe("beyond what javac decides", () => {
     }
     expect((await failure("Broken.value")).message).toContain("caused by java.lang.NumberFormatException");
     expect(await rig.evaluate("count")).toBe("1");
-  });
-
-  test("a cancel ends code that ignores interrupts, and leaves none pending", async () => {
-    const { job, threadId } = await stop();
-    const spinning = failure("{ spin(); bump(); }");
-    await rig.jvm.waitFor(/spinning/);
-    expect((await rig.ok("jdwp_cancel_evaluation", { threadId })).ended).toBe(true);
-    expect((await spinning).message).toContain("cancelled");
-    expect(await rig.evaluate("Thread.currentThread().isInterrupted()")).toBe("false");
-    expect(await rig.finish(job)).toBe("1 2 3.0 x 4 hello 2 1 0.5 old 0");
   });
 
   test("objects that only the evaluation refers to outlive a collection", async () => {

@@ -6,11 +6,12 @@ use std::sync::Arc;
 
 use hotproof_jdwp::{ClassId, ObjectId, ThreadId};
 use parking_lot::Mutex;
-use tokio::sync::watch;
+use tokio::sync::{OnceCell, watch};
 
 use super::cancel::Progress;
 use super::scope::FileScope;
 use crate::mirror::Pin;
+use crate::session::Request;
 
 const MAX_ENTRIES: usize = 2000;
 
@@ -24,6 +25,8 @@ pub struct EvalCache {
     pub(super) literals: Bounded<Vec<u16>, ObjectId>,
     /// The error that a cancel throws into a thread.
     pub(super) stopper: Mutex<Option<Pin>>,
+    /// Raises the event that lets a cancel reach a thread.
+    pub(super) silent_breakpoint: OnceCell<Request>,
     pub(super) running: Mutex<HashMap<ThreadId, watch::Sender<Progress>>>,
 }
 

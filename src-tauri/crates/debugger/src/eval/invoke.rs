@@ -87,7 +87,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// A call that is no part of the program: it cannot be cancelled, and its result is not pinned.
-    async fn call_aside(&mut self, method: CoreMethod<'_>, how: Dispatch, arguments: Vec<Value>) -> Eval<Invoked> {
+    pub async fn call_aside(&mut self, method: CoreMethod<'_>, how: Dispatch, arguments: Vec<Value>) -> Eval<Invoked> {
         let (class, method) = self.core_method(method).await?;
         self.send_call(&class, method, how, arguments).await
     }
@@ -99,7 +99,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Code that an evaluation runs must not count towards the proof of an `invoke_java_method` call.
-    async fn begin(&mut self) -> Eval<watch::Sender<Progress>> {
+    pub async fn begin(&mut self) -> Eval<watch::Sender<Progress>> {
         if let Some(running) = &self.running {
             return Ok(running.progress.clone());
         }
@@ -130,32 +130,12 @@ impl<'a> Evaluator<'a> {
     }
 
     async fn clean_up(&mut self, running: &Running, thread: ObjectId) -> Eval<()> {
-        // An error that was thrown into the thread as its call ended is still pending, and ends one of these instead.
-        let rounds = if running.progress.borrow().cancelled { 4 } else { 0 };
-        for _ in 0..rounds {
-            let cleared =
-                self.call_aside(("java.lang.Thread", "interrupted", "()Z"), Dispatch::Static, Vec::new()).await?;
-            if cleared.exception == Value::Null && cleared.value == Value::Boolean(false) {
-                break;
-            }
+        if running.progress.borrow().cancelled {
+            self.clear_interrupt().await?;
         }
         if running.left_call {
             self.call_aside((CALLS, "leave", "(Ljava/lang/Object;)V"), Dispatch::Static, vec![thread.into()]).await?;
         }
-        Ok(())
-    }
-
-    /// A cancel needs a Throwable, and cannot make one while the thread is busy.
-    pub async fn prepare_for_cancel(&mut self) -> Eval<()> {
-        if self.session.evaluations.stopper.lock().is_some() {
-            return Ok(());
-        }
-        let message = self.new_string(&Vec::from_iter("The debugger cancelled this evaluation".encode_utf16())).await?;
-        let constructor = ("java.lang.Error", "<init>", "(Ljava/lang/String;)V");
-        let error = self.create(constructor, Dispatch::New, vec![message]).await?;
-        let pin = error.object().and_then(|object| self.pins.remove(&object));
-        let mut stopper = self.session.evaluations.stopper.lock();
-        *stopper = stopper.take().or(pin);
         Ok(())
     }
 
