@@ -60,8 +60,8 @@ pub async fn expand(session: &Session, object: ObjectId, page: Page) -> Result<F
     Reader::new(session).page(object, page).await
 }
 
-/// Whether `expected` is the value as it prints: a string also raw and without its quotes, and an object that has a text
-/// of its own, such as a BigDecimal or a date, also as that text alone.
+/// Whether `expected` is the value as it prints: a string also raw and without its quotes, and an object that has a
+/// text of its own, such as a BigDecimal or a date, also as that text alone.
 pub async fn prints_as(session: &Session, value: Value, expected: &str) -> Result<bool> {
     let reader = Reader::new(session);
     let shown = reader.render(value, Size::Full.room(), &[]).await?;

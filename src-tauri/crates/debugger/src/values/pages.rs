@@ -84,7 +84,7 @@ impl Reader<'_> {
         let is_past_end = contents.size.is_some_and(|size| page.offset >= size);
         if contents.is_walked() && contents.skip + page.offset > MAX_WALKED_OFFSET && !is_past_end {
             let message = format!(
-                "This collection can only be walked from its start, so no page of it starts after element {MAX_WALKED_OFFSET}."
+                "This collection is walked from its start, so no page can start after offset {MAX_WALKED_OFFSET}."
             );
             return Err(ToolError::invalid(message).hint(GO_FURTHER).into());
         }
