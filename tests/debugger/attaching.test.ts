@@ -51,7 +51,7 @@ describe("a port", () => {
   test("that accepts and closes, or speaks something else, is named as such", async () => {
     const rig = await ownRig(SOURCES).prepare();
     const closing = await listen((socket) => socket.end());
-    expect((await rig.fails("jdwp_connect", { host: LOOPBACK, port: closing })).text).toMatch(/closed[^]*debugger/);
+    expect((await rig.fails("jdwp_connect", { host: LOOPBACK, port: closing })).text).toMatch(/closes them.*debugger/);
     const web = await listen((socket) => socket.end("HTTP/1.1 400 Bad Request\r\n\r\n"));
     expect((await rig.fails("jdwp_connect", { host: LOOPBACK, port: web })).text).toMatch(/JDWP|debug port/);
   });

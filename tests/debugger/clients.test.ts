@@ -19,7 +19,7 @@ const rig = sharedRig({
 
 const RUN = "app.Shared.run";
 const THREAD = { suspendPolicy: "thread" };
-const clients = async () => (await rig.ok("jdwp_diagnose")).clients;
+const clients = async () => (await rig.ok("jdwp_diagnose")).clients.filter((name) => name.startsWith("MCP"));
 
 let guest: Client;
 beforeEach(async () => {

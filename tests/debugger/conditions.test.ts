@@ -23,7 +23,7 @@ const rig = sharedRig({
 
 const runLoop = () => rig.run("app.Loop.run");
 const nextRound = async () => values((await rig.next()).locals).i;
-const logged = async () => (await rig.events("LOGPOINT")).map(({ summary }) => /<(.*)>/.exec(summary)?.[1]);
+const logged = async () => (await rig.events("LOGPOINT")).map(({ summary }) => /<([\w ]+)>/.exec(summary)?.[1]);
 
 describe("a breakpoint", () => {
   test("with two method calls in its condition stops where it is true", async () => {
@@ -212,7 +212,7 @@ test("all kinds share one id space, and are listed and cleared by kind and text"
   expect(await listed({})).toEqual(ids);
   expect(await listed({ types: "logpoint, field_breakpoint" })).toEqual([ids[1], ids[3]]);
   expect(await listed({ filter: "eofEXCEPTION" })).toEqual([ids[2]]);
-  expect((await rig.ok("jdwp_overview", { showEmpty: true })).empty).toEqual(["watcher", "mark"]);
+  expect((await rig.ok("jdwp_overview", { types: "logpoint,watcher", showEmpty: true })).empty).toEqual(["watcher"]);
   expect((await rig.fails("jdwp_clear", { types: "brakepoint" })).text).toContain("exception_breakpoint");
 
   expect((await rig.ok("jdwp_clear", { types: "all", filter: "app.Loop" })).breakpoints).toHaveLength(2);

@@ -90,7 +90,7 @@ test("a logpoint records each throw and lets it go on", async () => {
   ]);
 });
 
-test("a line can be the trigger", async () => {
+test("a catch that is written on one line can be the trigger", async () => {
   const trigger = await rig.ok("jdwp_set_logpoint", { ...rig.at("handler"), expression: "refused" });
   await rig.ok("jdwp_set_exception_breakpoint", { className, triggerBreakpointId: trigger.breakpointId });
   rig.run("app.Bank.run");

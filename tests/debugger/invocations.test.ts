@@ -114,6 +114,15 @@ test("a call can be cancelled while its tool still waits", async () => {
   expect(await rig.finish(job)).toBe("6");
 });
 
+test("a condition that never ends can be cancelled", async () => {
+  await rig.breakAt("stop", { ...THREAD, condition: "await() > 0" });
+  const job = rig.run(RUN, "conditional");
+  await rig.jvm.waitFor("awaiting on conditional");
+  expect((await rig.ok("jdwp_cancel_evaluation")).ended).toBe(true);
+  expect((await rig.next()).notes).toEqual([expect.stringMatching(/CONDITION_ERROR.*cancelled/)]);
+  expect(await rig.finish(job)).toBe("6");
+});
+
 test("the watchdog frees a condition that waits for a lock whose owner is in a queued event", async () => {
   await rig.breakAt("owning", THREAD);
   const owner = rig.run("app.Calls.own", "owner");

@@ -91,6 +91,23 @@ test("a library's source comes from the sources jar beside it", async () => {
   expect((await rig.ok("jdwp_get_source")).origin).toContain("tool-1.0-sources.jar");
 });
 
+test("of several modules with one class name, the source is that of the module on the class path", async () => {
+  const rig = await ownRig({}).prepare();
+  const file = (module: string) => `${module}/src/main/java/twin/Twin.java`;
+  for (const [number, module] of ["east", "middle", "west"].entries()) {
+    rig.workspace.write(file(module), `package twin;\nclass Twin {\nstatic int run() { return ${number}; }\n}\n`);
+  }
+  await tool(rig, "javac", rig.workspace.root, ["-g", "-d", "middle/target/classes", file("middle")]);
+  const classPath = [rig.workspace.classes, join(rig.workspace.root, "middle/target/classes")];
+  await rig.start({ jvmOptions: ["-cp", classPath.join(delimiter)] });
+  await rig.attach();
+  expect((await rig.ok("jdwp_set_breakpoint", { className: "twin.Twin", lineNumber: 3 })).sourceLine).toContain(
+    "return 1",
+  );
+  rig.run("twin.Twin.run");
+  expect((await rig.next()).sourceLine).toContain("return 1");
+});
+
 test("a class name in two modules binds in both, and each stop shows its own source", async () => {
   const host = `import java.net.*;
   class Host {

@@ -55,8 +55,8 @@ const rig = sharedRig({
     static int failing() {
       try {
         return fail();
-      } catch (IllegalStateException e) { // @caught
-        return -1;
+      } catch (IllegalStateException e) {
+        return -1; // @caught
       }
     }
     static int fail() {
@@ -100,12 +100,12 @@ describe("a step", () => {
     expect(await lineAfter("into", { methodName: "serve" })).toBe(rig.line("serve"));
   });
 
-  test("into a call that the line lacks is refused, and the stop stays", async () => {
+  test("into a call that the line lacks goes over the line, and says so", async () => {
     await rig.stopAt("calls", RUN);
-    expect((await rig.fails("jdwp_step_into", { methodName: "name", wait: true })).text).toMatch(
-      /inner.*outer|outer.*inner/s,
-    );
-    expect(await lineAfter("over")).toBe(rig.line("jdk"));
+    expect(await rig.step("into", { methodName: "name" })).toMatchObject({
+      summary: { at: { line: rig.line("jdk") } },
+      notes: [expect.stringContaining("no method name")],
+    });
   });
 
   test.each([

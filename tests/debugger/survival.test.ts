@@ -62,6 +62,8 @@ test("a reset keeps the marks alone", async () => {
 
 test("a disconnect keeps nothing, not even the address", async () => {
   const { rig, job, objectId } = await busySession();
+  // A terminal that has only looked is no second client.
+  expect((await rig.workspace.hotproof(["call", "get_debug_tools_status", "{}"])).code).toBe(0);
   expect(await rig.ok("jdwp_disconnect")).toMatchObject({
     breakpoints: 2,
     watchers: 1,

@@ -223,7 +223,10 @@ describe("while threads race into a breakpoint", () => {
     const first = rig.run(RUN, "evaluating");
     await rig.thread("evaluating", { state: "WAITING" });
     const second = rig.run(RUN, "queued");
-    await rig.thread("queued", { suspended: true });
+    const { threadId } = await rig.thread("queued");
+    await expect
+      .poll(async () => (await rig.mcp.call("jdwp_resume_thread", { threadId })).text)
+      .toMatch(/being handled/);
     await rig.ok("jdwp_clear_breakpoint", { breakpointId });
     rig.run("app.Work.open");
     expect([await first.result(), await second.result()]).toEqual(["8", "8"]);

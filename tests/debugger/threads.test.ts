@@ -46,8 +46,8 @@ describe("platform threads", () => {
     const { threadId } = await rig.stopAt("bottom", "app.Deep.run", { suspendPolicy: "thread" });
     const { threads, systemThreads, text } = await rig.ok("jdwp_get_threads", { verbose: true });
     expect(threads).toMatchObject([
-      { name: "main", suspended: false, isVirtual: false, frameCount: null },
       { name: "worker", threadId, suspended: true, frameCount: expect.any(Number), at: { line: rig.line("bottom") } },
+      { name: "main", suspended: false, isVirtual: false, frameCount: null },
     ]);
     expect(text).toMatch(new RegExp(`${threadId}.*worker|worker.*${threadId}`));
     const all = await rig.ok("jdwp_get_threads", { includeSystemThreads: true });
@@ -61,7 +61,7 @@ describe("platform threads", () => {
     const whole = await rig.ok("jdwp_get_stack", { threadId, includeNoise: true, maxFrames: 50 });
     expect(whole.frames).toHaveLength(whole.frameCount);
     expect(whole.text).toContain("java.lang.reflect.Method");
-    expect(folded.frames).toEqual(whole.frames.filter(({ at }) => !at.className.includes(".reflect.")));
+    expect(folded.frames).toEqual(whole.frames.filter(({ at }) => !/\.reflect\.|\$\$Lambda/.test(at.className)));
   });
 
   test("a stack is paged, and every frame has its own locals", async () => {
@@ -107,8 +107,8 @@ describe("platform threads", () => {
   test.each(["monitors", "locks", "mixed"])("a deadlock on %s is found, with no breakpoint", async (name) => {
     const [a, b] = [`${name}-a`, `${name}-b`];
     rig.run(`app.Knots.${name}`);
-    const cycles = async () => (await rig.ok("jdwp_dump_locks")).deadlocks.map((cycle) => new Set(cycle));
-    await expect.poll(cycles).toContainEqual(new Set([a, b]));
+    const cycles = async () => (await rig.ok("jdwp_dump_locks")).deadlocks.map((cycle) => cycle.join());
+    await expect.poll(cycles).toContainEqual(expect.stringMatching(`^(${a},${b}|${b},${a})$`));
     const { text } = await rig.ok("jdwp_dump_locks");
     expect(text).toMatch(new RegExp(`DEADLOCK: (${a} -> ${b} -> ${a}|${b} -> ${a} -> ${b})`));
 

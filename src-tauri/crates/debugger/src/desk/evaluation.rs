@@ -8,15 +8,15 @@ use hotproof_api::debug::{
     SetLocalInput, ThreadRef, ToStringInput, Variable, WatchInput, WatchResults, Watched,
 };
 use hotproof_api::{Choice, ErrorCode, ToolError};
+use hotproof_jdwp::ThreadId;
 use hotproof_jdwp::commands::thread;
-use hotproof_jdwp::{EventKind, Modifier, SuspendPolicy, ThreadId};
 use tokio::sync::oneshot;
 
 use super::{Client, Desk, count};
 use crate::breakpoints::StoredWatcher;
 use crate::error::{DebuggerError, Result};
 use crate::eval::{self, Context, Outcome, Program};
-use crate::session::{Request, Session};
+use crate::session::Session;
 use crate::suspension::Lease;
 use crate::values::Size;
 
@@ -37,13 +37,6 @@ async fn shown(outcome: Outcome, session: &Session) -> Result<Variable> {
     let variable = outcome.show(session, Size::Full).await?;
     outcome.keep(session);
     Ok(variable)
-}
-
-/// While a thread is inside the event that stopped it, the JVM puts off interrupts and thrown errors, and aborts at the
-/// second such error. A nested event ends that state, so this asks for one at the thread's next call.
-pub async fn make_cancellable(session: &Session, thread: ThreadId) -> Result<Request> {
-    let modifiers = vec![Modifier::ThreadOnly(thread), Modifier::Count(1)];
-    session.request(EventKind::MethodEntry, SuspendPolicy::None, modifiers).await
 }
 
 impl Desk {
@@ -120,11 +113,8 @@ impl Desk {
     ) -> Result<Bounded<T>> {
         let (sender, mut receiver) = oneshot::channel();
         let (desk, subject, id) = (self.clone(), subject.to_owned(), session.handles.of_thread(thread));
-        let cancellable = make_cancellable(session, thread).await?;
         tokio::spawn(async move {
-            let outcome = work.await;
-            drop(cancellable);
-            if let Err(outcome) = sender.send(outcome) {
+            if let Err(outcome) = sender.send(work.await) {
                 let outcome =
                     outcome.map_or_else(|error| format!("failed: {error}"), |value| format!("= {}", late(value)));
                 desk.history.add(EventType::EvaluationCompletedLate, format!("{subject} {outcome}"), None, Some(id));

@@ -11,10 +11,10 @@ use tokio::time::Instant;
 
 use super::Desk;
 use super::dispatch::Proposal;
-use super::evaluation::{BOUND, make_cancellable};
+use super::evaluation::BOUND;
 use crate::breakpoints::{Spec, Target};
 use crate::error::Result;
-use crate::eval::{Context, Program};
+use crate::eval::Context;
 use crate::session::Session;
 use crate::suspension::Cause;
 use crate::values::{self, Size};
@@ -48,8 +48,7 @@ impl Desk {
             Result::Ok(())
         };
         if let Some(condition) = spec.condition.clone() {
-            let test = |it: Context, program: Arc<Program>| async move { it.test(&program).await };
-            match self.watched(session, thread, &cause, condition, test).await {
+            match self.watched(session, thread, &cause, |it| async move { it.test(&condition).await }).await {
                 Ok(true) => {}
                 Ok(false) => {
                     self.table
@@ -87,10 +86,9 @@ impl Desk {
                 // A long expression would be most of every entry.
                 let text =
                     if expression.text.len() > MAX_REPEATED_EXPRESSION { "value" } else { &expression.text }.to_owned();
-                let log = |it: Context, program: Arc<Program>| async move {
-                    it.evaluate(&program).await?.show(&it.session, Size::Full).await
-                };
-                match self.watched(session, thread, &cause, expression, log).await {
+                let log =
+                    |it: Context| async move { it.evaluate(&expression).await?.show(&it.session, Size::Full).await };
+                match self.watched(session, thread, &cause, log).await {
                     Ok(result) => record(logged, &cause, &format!(": {text} = {}", result.value)).await?,
                     Err(error) => record(EventType::LogpointError, &cause, &format!(": {error}")).await?,
                 }
@@ -154,8 +152,7 @@ impl Desk {
         session: &Arc<Session>,
         thread: ThreadId,
         cause: &Cause,
-        program: Arc<Program>,
-        work: impl FnOnce(Context, Arc<Program>) -> F,
+        work: impl FnOnce(Context) -> F,
     ) -> Result<T>
     where
         T: Send + 'static,
@@ -164,10 +161,7 @@ impl Desk {
         let frame = Some((self.lease(session, thread).await?, 0));
         let context =
             Context { frame, values: cause.values.clone(), texts: cause.texts.clone(), ..self.context(session) };
-        // Hits are many, so a program that can call nothing is spared the request. A `+` can call toString.
-        let may_call = program.text.contains(['(', '+']);
-        let _cancellable = if may_call { Some(make_cancellable(session, thread).await?) } else { None };
-        let (mut work, mut deadline) = (Box::pin(work(context, program)), Instant::now() + BOUND);
+        let (mut work, mut deadline) = (Box::pin(work(context)), Instant::now() + BOUND);
         loop {
             if let Ok(outcome) = tokio::time::timeout(WATCHDOG_INTERVAL, &mut work).await {
                 return outcome;

@@ -73,7 +73,10 @@ impl Debugging {
     }
 
     fn client(&self, id: ClientId) -> Client {
-        Client { id, is_alone: self.0.lock().clients.iter().all(|other| *other == id) }
+        let seats = self.0.lock();
+        // The terminal stays after its command has ended, which matters only once it has used the debugger.
+        let is_there = |other: &&ClientId| **other != ClientId::TERMINAL || seats.last_used.contains_key(other);
+        Client { id, is_alone: seats.clients.iter().filter(is_there).all(|other| *other == id) }
     }
 }
 

@@ -1,6 +1,7 @@
 //! The source of one JVM's classes: from the project, from a sources jar, or from its JDK.
 
 use std::{
+    cmp::Reverse,
     collections::HashMap,
     fs::File,
     io::Read,
@@ -124,8 +125,14 @@ impl JvmSources {
         let (index, folder) = (self.listed(state, max_age), package.replace('.', "/"));
         let neighbours = index.paths().filter(|path| path.parent().is_some_and(|it| it.ends_with(&folder)));
         let mut candidates = index.named(file_name).to_vec();
-        // Build output can hold copies of sources.
-        candidates.sort_by_key(|path| path.iter().any(|part| part == "target" || part == "build"));
+        if candidates.len() > 1 {
+            // Build output can hold copies of sources. Of several modules, the one whose output the JVM runs comes first.
+            let class_file = format!("{}.class", outer.replace('.', "/"));
+            let output = self.class_path.iter().map(Path::new).find(|entry| entry.join(&class_file).is_file());
+            let shared = |path: &Path| output.map(|it| it.iter().zip(path).take_while(|(a, b)| a == b).count());
+            let is_copy = |path: &Path| path.iter().any(|part| part == "target" || part == "build");
+            candidates.sort_by_key(|path| (is_copy(path), Reverse(shared(path))));
+        }
         candidates.extend(neighbours.take(MAX_CACHED).cloned());
         let declares =
             |path: &&PathBuf| self.read(state, path).is_some_and(|(_, it)| it.classes.iter().any(|name| name == outer));
@@ -173,20 +180,24 @@ impl JvmSources {
     fn find_file(&self, state: &mut State, given: &str) -> Result<Arc<SourceFile>, ToolError> {
         let wanted = Path::new(&given.trim().trim_start_matches("./").replace('\\', "/")).with_extension("java");
         let exact = self.root.join(&wanted);
-        let index = self.listed(state, Duration::ZERO);
-        let found: Vec<_> = if exact.is_file() {
-            vec![exact]
-        } else {
-            index.paths().filter(|it| it.ends_with(&wanted)).cloned().collect()
+        let matches = |index: &SourceIndex| -> Vec<_> {
+            let named = index.named(&format!("{}.java", stem(&wanted))).iter();
+            named.filter(|it| it.ends_with(&wanted) && it.is_file()).cloned().collect()
         };
+        let mut found = if exact.is_file() { vec![exact] } else { matches(self.listed(state, Duration::MAX)) };
+        if found.is_empty() {
+            found = matches(self.listed(state, Duration::ZERO));
+        }
         let shown =
             |path: &PathBuf| Choice::named("file", path.strip_prefix(&self.root).unwrap_or(path).to_string_lossy());
-        let near = nearest(stem(&wanted), index.paths().map(|path| stem(path)));
-        let missing = ToolError::new(ErrorCode::SourceNotFound, format!("The project has no readable file {given}."))
-            .options(index.paths().filter(|path| near.contains(&stem(path))).take(10).map(shown));
+        let missing = |index: &SourceIndex| {
+            let near = nearest(stem(&wanted), index.paths().map(|path| stem(path)));
+            ToolError::new(ErrorCode::SourceNotFound, format!("The project has no readable file {given}."))
+                .options(index.paths().filter(|path| near.contains(&stem(path))).take(10).map(shown))
+        };
         match &found[..] {
-            [] => Err(missing),
-            [only] => self.project_file(state, only).ok_or(missing),
+            [] => Err(missing(&state.index)),
+            [only] => self.project_file(state, only).ok_or_else(|| missing(&state.index)),
             several => Err(ToolError::invalid(format!("{} files match {given}.", several.len()))
                 .options(several.iter().take(20).map(shown))),
         }
