@@ -14,7 +14,7 @@ use crate::calls::JdkMethod;
 use crate::classes::ClassIndex;
 use crate::error::Result;
 use crate::eval::EvalCache;
-use crate::mirror::{ClassCache, Handles};
+use crate::mirror::{ClassCache, Handles, PinCounts};
 use crate::suspension::{Delivery, Suspensions};
 
 type Requests = Arc<parking_lot::Mutex<HashSet<(EventKind, RequestId)>>>;
@@ -26,6 +26,7 @@ pub struct Session {
     pub deliveries: parking_lot::Mutex<Option<mpsc::Receiver<Delivery>>>,
     pub cache: ClassCache,
     pub handles: Handles,
+    pub pins: PinCounts,
     pub evaluations: EvalCache,
     pub classes: Mutex<ClassIndex>,
     pub jdk_methods: Mutex<HashMap<String, JdkMethod>>,
@@ -61,6 +62,7 @@ impl Session {
             deliveries: Some(deliveries).into(),
             cache: ClassCache::default(),
             handles: Handles::default(),
+            pins: PinCounts::default(),
             evaluations: EvalCache::default(),
             classes: Mutex::default(),
             jdk_methods: Mutex::default(),

@@ -13,7 +13,7 @@ inputs! {
         object_id: ObjectRef,
         /// The first element, entry or character to show.
         offset: Option<u32>,
-        /// Most to show. Default 50, at most 500.
+        /// Most rows to show. Default 50, at most 500.
         limit: Option<u32>,
         /// Show a collection's own fields.
         raw: Option<bool>,

@@ -6,7 +6,8 @@ use hotproof_jdwp::commands::{INVOKE_SINGLE_THREADED, Invoked, class_object, cla
 use hotproof_jdwp::{ClassId, MethodId, ObjectId, Value};
 
 use super::idle_thread;
-use crate::error::{DebuggerError, Result, unless_gone};
+use crate::error::{DebuggerError, Result};
+use crate::mirror::Pin;
 use crate::session::Session;
 use crate::suspension::Lease;
 use crate::{inspect, signature};
@@ -36,7 +37,7 @@ enum Kind {
 pub struct Runner<'a> {
     pub session: &'a Session,
     stop: tokio::sync::Mutex<Option<Lease>>,
-    guarded: Mutex<Vec<ObjectId>>,
+    guarded: Mutex<Vec<Pin>>,
 }
 
 impl<'a> Runner<'a> {
@@ -85,8 +86,7 @@ impl<'a> Runner<'a> {
     /// Keeps an object for as long as this runner lives. False when it has been collected already.
     pub async fn guard(&self, value: Value) -> Result<bool> {
         let Some(object) = value.object() else { return Ok(true) };
-        self.guarded().push(object);
-        Ok(unless_gone(self.session.send(object::DisableCollection { object }).await)?.is_some())
+        Ok(self.session.pin(object).await?.map(|pin| self.guarded().push(pin)).is_some())
     }
 
     /// Links a class without initialising it, as a side effect of asking for its public fields. Gives what was thrown.
@@ -164,16 +164,8 @@ impl<'a> Runner<'a> {
         }
     }
 
-    fn guarded(&self) -> MutexGuard<'_, Vec<ObjectId>> {
+    fn guarded(&self) -> MutexGuard<'_, Vec<Pin>> {
         self.guarded.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-impl Drop for Runner<'_> {
-    fn drop(&mut self) {
-        for &object in self.guarded().iter() {
-            self.session.send(object::EnableCollection { object });
-        }
     }
 }
 

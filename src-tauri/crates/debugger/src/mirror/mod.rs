@@ -8,4 +8,4 @@ mod objects;
 pub use classes::{ClassCache, ClassInfo, Field, Method, modifier};
 pub use frames::Local;
 pub use handles::{Handles, Marked};
-pub use objects::Pin;
+pub use objects::{Pin, PinCounts};

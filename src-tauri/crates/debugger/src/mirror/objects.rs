@@ -1,9 +1,11 @@
 //! Fields, arrays and strings, and keeping an object from being collected.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use hotproof_jdwp::commands::{array, object, thread};
 use hotproof_jdwp::{Client, ObjectId, ThreadId, Value};
+use parking_lot::Mutex;
 
 use super::modifier;
 use crate::error::{DebuggerError, Result, unless_gone};
@@ -12,24 +14,32 @@ use crate::session::Session;
 
 const MAX_NAME_LENGTH: usize = 200;
 
+/// How many pins each object has. The JVM does not count them, so it is told only when the last one goes.
+pub type PinCounts = Arc<Mutex<HashMap<ObjectId, usize>>>;
+
 /// Keeps an object alive until it is dropped.
 pub struct Pin {
     client: Arc<Client>,
+    counts: PinCounts,
     pub object: ObjectId,
 }
 
 impl Drop for Pin {
     fn drop(&mut self) {
-        self.client.send(object::EnableCollection { object: self.object });
+        let mut counts = self.counts.lock();
+        match counts.remove(&self.object) {
+            Some(count @ 2..) => drop(counts.insert(self.object, count - 1)),
+            _ => drop(self.client.send(object::EnableCollection { object: self.object })),
+        }
     }
 }
 
 impl Session {
-    /// `None` when it has been collected already. The JVM of Java 8 does not count pins, so that one unpins it for all.
+    /// `None` when it has been collected already.
     pub async fn pin(&self, object: ObjectId) -> Result<Option<Pin>> {
-        let pinning = self.send(object::DisableCollection { object });
-        let pin = Pin { client: self.client.clone(), object };
-        Ok(unless_gone(pinning.await)?.map(|()| pin))
+        *self.pins.lock().entry(object).or_default() += 1;
+        let pin = Pin { client: self.client.clone(), counts: self.pins.clone(), object };
+        Ok(unless_gone(self.send(object::DisableCollection { object }).await)?.map(|()| pin))
     }
 
     /// Instance fields by name, declared or inherited, in one round trip. The nearest declaration counts.
