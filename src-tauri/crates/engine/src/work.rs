@@ -31,10 +31,10 @@ pub fn to_the_end<T: Send + 'static>(
 
 /// Reports progress while a wait goes on, so that a client's own timeout does not end it.
 pub async fn with_heartbeat<T>(caller: &Caller, work: impl Future<Output = T>) -> T {
-    const INTERVAL: Duration = Duration::from_secs(2);
     let (mut work, began) = (std::pin::pin!(work), Instant::now());
     loop {
-        match tokio::time::timeout(INTERVAL, &mut work).await {
+        let interval = Duration::from_secs((began.elapsed().as_secs() * 4).clamp(2, 10));
+        match tokio::time::timeout(interval, &mut work).await {
             Ok(outcome) => return outcome,
             Err(_) => caller.progress(&format!("Waiting, {} s so far", began.elapsed().as_secs())),
         }

@@ -177,8 +177,8 @@ impl Desk {
         }
     }
 
-    /// Frees the owner of the lock that a thread waits for, if only unprocessed events hold it. Says whether the debugger
-    /// was, or still is, what holds that owner.
+    /// Frees the owner of the lock that a thread waits for, if only unprocessed events hold it. Says whether the
+    /// debugger was, or still is, what holds that owner.
     async fn unblock(&self, session: &Session, thread: ThreadId) -> Result<bool> {
         let Some((blocked, Some(owner))) = super::locks::blocker_now(session, thread).await? else { return Ok(false) };
         let cancelled = session.suspensions.update(|ledger| ledger.cancel_sets_holding(owner));

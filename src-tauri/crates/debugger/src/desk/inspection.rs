@@ -158,8 +158,10 @@ impl Desk {
             }
         };
         let source = source.ok_or_else(|| {
-            ToolError::new(ErrorCode::SourceNotFound, format!("The source of {class_name} was not found."))
-                .hint("Hotproof looks in the project, in a -sources.jar beside each jar (`mvn dependency:sources` fetches those), and in the JDK's src.zip.")
+            ToolError::new(ErrorCode::SourceNotFound, format!("The source of {class_name} was not found.")).hint(
+                "Hotproof looks in the project, in a -sources.jar beside each jar (`mvn dependency:sources` \
+                 fetches those), and in the JDK's src.zip.",
+            )
         })?;
         let (centre, around) =
             (input.line_number.or(current_line).unwrap_or(1), input.context_lines.unwrap_or(10).min(100));

@@ -117,7 +117,9 @@ impl Desk {
         for entry in table.entries.values_mut() {
             (entry.binding, entry.hits, entry.false_conditions) = (Binding::default(), 0, 0);
             entry.gate.iter_mut().for_each(|gate| gate.armed = false);
-            entry.is_stale = matches!(&entry.spec.target, Target::Field { filters, .. } if filters.thread.is_some() || filters.object.is_some());
+            if let Target::Field { filters, .. } = &entry.spec.target {
+                entry.is_stale = filters.thread.is_some() || filters.object.is_some();
+            }
             if entry.source.is_some() {
                 entry.source = self.sources().of_class(&entry.spec.class_name, None).await;
             }

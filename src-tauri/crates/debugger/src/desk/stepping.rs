@@ -7,7 +7,7 @@ use hotproof_api::debug::{
 };
 use hotproof_api::{ClientId, ToolError};
 use hotproof_java::bytecode;
-use hotproof_jdwp::commands::{method, stack_frame, thread};
+use hotproof_jdwp::commands::{Frame, method, stack_frame, thread};
 use hotproof_jdwp::{
     Detail, ErrorCode, Event, EventKind, Location, MethodId, Modifier, StepDepth, StepSize, SuspendPolicy, ThreadId,
     Value,
@@ -83,14 +83,14 @@ impl Desk {
         let index = input.frame_index.unwrap_or(0);
         let frame = session.frame(thread, index).await?.id;
         let refusals = [ErrorCode::OPAQUE_FRAME, ErrorCode::NO_MORE_FRAMES, ErrorCode::NOT_IMPLEMENTED];
-        // The JVM pops one at a time, and would stop halfway at a frame that it cannot pop.
         let frames = session.send(thread::Frames { thread, start: 0, length: -1 }).await?;
-        let is_plain =
-            frames.get(..index as usize + 2).is_some_and(|frames| frames.iter().all(|it| it.location.index >= 0));
-        if !is_plain || unless(&refusals, session.send(stack_frame::PopFrames { thread, frame }).await)?.is_none() {
+        let can_pop = (index as usize) < poppable(&frames);
+        if !can_pop || unless(&refusals, session.send(stack_frame::PopFrames { thread, frame }).await)?.is_none() {
             let message =
                 format!("Frame {index} cannot be popped: it is the thread's first, or native code is in the way.");
-            return Err(ToolError::invalid(message).into());
+            let hint = "Up to Java 17, reflection and so Spring's proxies make a method's first 15 calls through \
+                        native code, unless the JVM has -Dsun.reflect.noInflation=true. Resume and call it again.";
+            return Err(ToolError::invalid(message).hint(hint).into());
         }
         if input.reenter != Some(false) {
             return self.run(&session, lease, Plan::line(StepDepth::Into), true, client.id).await;
@@ -207,6 +207,12 @@ impl Desk {
         );
         Ok(Some(Proposal { cause, all_threads: step.all_threads }))
     }
+}
+
+/// How many of a thread's top frames can be popped: each, and the caller of the last, must be Java code. The JVM pops
+/// one at a time, and would stop halfway at one that it cannot.
+pub fn poppable(frames: &[Frame]) -> usize {
+    frames.iter().take_while(|frame| frame.location.index >= 0).count().saturating_sub(1)
 }
 
 async fn prepare(session: &Session, thread: ThreadId, plan: Plan, client: ClientId) -> Result<Step> {

@@ -7,6 +7,7 @@ use hotproof_api::swap::Reenterable;
 use hotproof_jdwp::MethodId;
 use hotproof_jdwp::commands::vm;
 
+use super::stepping::poppable;
 use super::{Desk, count};
 use crate::breakpoints::{Entry, Target, top_level};
 use crate::error::Result;
@@ -94,7 +95,7 @@ impl Desk {
         }
     }
 
-    /// For each stopped thread that is inside replaced code, its outermost such frame.
+    /// For each stopped thread that is inside replaced code, its outermost such frame that can be popped.
     pub async fn reenterable(&self) -> Vec<Reenterable> {
         match self.attached() {
             Some(session) => old_frames(&session).await.unwrap_or_default(),
@@ -110,7 +111,10 @@ async fn old_frames(session: &Session) -> Result<Vec<Reenterable>> {
         .read(|ledger| ledger.stops().into_iter().filter(|it| ledger.is_standing(it)).collect::<Vec<_>>());
     for stop in stops {
         let frames = session.suspensions.glimpse(stop.thread).await?;
-        let Some(index) = frames.iter().rposition(|frame| frame.location.method == MethodId::NULL) else { continue };
+        let Some(index) = frames[..poppable(&frames)].iter().rposition(|frame| frame.location.method == MethodId::NULL)
+        else {
+            continue;
+        };
         found.push(Reenterable {
             thread_id: session.handles.of_thread(stop.thread),
             thread_name: stop.cause.thread_name.clone(),

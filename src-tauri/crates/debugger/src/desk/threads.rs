@@ -37,7 +37,10 @@ const SYSTEM_THREADS: [&str; 12] = [
     "surefire-forkedjvm-",
 ];
 pub const JDK: [&str; 5] = ["java.", "javax.", "jdk.", "sun.", "com.sun."];
-const NOISE: [&str; 10] = [
+const NOISE: [&str; 13] = [
+    "org.springframework.aop.",
+    "org.springframework.cglib.",
+    "org.springframework.transaction.interceptor.",
     "org.junit.",
     "junit.framework.",
     "org.testng.",
@@ -55,7 +58,7 @@ pub fn is_system(thread_name: &str) -> bool {
 }
 
 pub fn is_noise(class_name: &str) -> bool {
-    NOISE.iter().any(|start| class_name.starts_with(start)) || class_name.contains("$$Lambda")
+    NOISE.iter().any(|start| class_name.starts_with(start)) || class_name.contains("$$")
 }
 
 pub async fn state(session: &Session, thread: ThreadId) -> Result<ThreadState> {
@@ -95,7 +98,7 @@ pub fn is_jdk(class_name: &str) -> bool {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Folded {
     Nothing,
-    /// Test runners, reflection and the agent, with the JDK's frames that lead into a test runner.
+    /// Test runners, reflection, proxies and the agent, with the JDK's frames that lead into a test runner.
     Noise,
     NoiseAndJdk,
 }

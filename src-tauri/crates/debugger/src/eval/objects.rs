@@ -26,10 +26,7 @@ impl Evaluator<'_> {
     /// Keeps an object until the evaluation ends.
     pub async fn hold(&mut self, value: Value) -> Eval<()> {
         let Some(object) = value.object().filter(|object| !self.pins.contains_key(object)) else { return Ok(()) };
-        // Where the JVM does not count pins, the end of this one would undo a mark's.
-        if !self.session.handles.marks.lock().values().any(|mark| mark.object == object && mark.pin.is_some()) {
-            self.pins.insert(object, self.session.pin(object).await?.ok_or(Fault::Collected)?);
-        }
+        self.pins.insert(object, self.session.pin(object).await?.ok_or(Fault::Collected)?);
         Ok(())
     }
 
