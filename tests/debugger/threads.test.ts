@@ -61,7 +61,9 @@ describe("platform threads", () => {
     const whole = await rig.ok("jdwp_get_stack", { threadId, includeNoise: true, maxFrames: 50 });
     expect(whole.frames).toHaveLength(whole.frameCount);
     expect(whole.text).toContain("java.lang.reflect.Method");
-    expect(folded.frames).toEqual(whole.frames.filter(({ at }) => !/\.reflect\.|\$\$Lambda/.test(at.className)));
+    expect(folded.frames).toEqual(
+      whole.frames.filter(({ at }) => !/\.(reflect|invoke)\.|\$\$Lambda/.test(at.className)),
+    );
   });
 
   test("a stack is paged, and every frame has its own locals", async () => {

@@ -1,6 +1,8 @@
 //! The debugger's side of a session: which desk serves which JVM, and which one a client means.
 
 pub mod attach;
+mod compiler;
+pub mod console;
 pub mod diagnose;
 mod sources;
 
@@ -14,6 +16,7 @@ use hotproof_debugger::{Client, DebuggerError, Desk};
 use parking_lot::Mutex;
 
 use crate::{Engine, connection::Connection, work};
+pub use compiler::Expressions;
 use sources::JvmSources;
 
 /// The desks of JVMs that have ended are kept for a reconnect, and for their history.
@@ -103,7 +106,7 @@ impl Engine {
             Some(seat) => seat,
             None => {
                 let facts = joined.session.facts().await?;
-                let sources = JvmSources::new(self, facts.class_path, facts.java_home, Some(connection.jvm.started_at));
+                let sources = JvmSources::new(self, facts.class_path, facts.java_home, Some(connection));
                 let desk = own
                     .or_else(|| self.debugging.waiting(client))
                     .map_or_else(|| Desk::new(sources.clone()), |it| it.desk);
@@ -124,8 +127,11 @@ impl Engine {
     fn choose_seat(&self, id: Option<&ConnectionId>, client: ClientId) -> Result<Seat, ToolError> {
         let no_debugger = |connection: &Connection| {
             let why = connection.debugger().err().unwrap_or_default();
-            ToolError::new(ErrorCode::NoDebuggerSession, format!("{} has no debugger. {why}", connection.session_name()))
-                .hint("Start it with -agentlib:jdwp=transport=dt_socket,server=y,suspend=n,address=PORT, or let Hotproof launch it.")
+            let message = format!("{} has no debugger. {why}", connection.session_name());
+            ToolError::new(ErrorCode::NoDebuggerSession, message).hint(
+                "Start it with -agentlib:jdwp=transport=dt_socket,server=y,suspend=n,address=PORT, \
+                 or let Hotproof launch it.",
+            )
         };
         let named = id.map(|id| {
             self.debugging.of(id).ok_or_else(|| self.connections.by_id(id).map_or_else(|it| it, |it| no_debugger(&it)))

@@ -12,12 +12,13 @@ use std::{
 
 use futures_util::{FutureExt, future::BoxFuture};
 use hotproof_api::{Choice, EpochMillis, ErrorCode, ToolError};
-use hotproof_debugger::{SourceFile, Sources, nearest};
+use hotproof_debugger::{Compiler, SourceFile, Sources, nearest};
 use hotproof_project::{Project, SourceIndex, SourceText};
 use parking_lot::Mutex;
 use zip::ZipArchive;
 
-use crate::{Engine, work};
+use super::compiler::JvmCompiler;
+use crate::{Engine, connection::Connection, work};
 
 /// A class that is not in the project makes it be listed again, at most this often.
 const RELIST_INTERVAL: Duration = Duration::from_secs(2);
@@ -32,6 +33,7 @@ pub struct JvmSources {
     /// None with no JVM.
     started_at: Option<EpochMillis>,
     state: Mutex<State>,
+    compiler: JvmCompiler,
 }
 
 #[derive(Default)]
@@ -59,10 +61,12 @@ impl JvmSources {
         engine: &Engine,
         class_path: Vec<String>,
         java_home: Option<PathBuf>,
-        started_at: Option<EpochMillis>,
+        connection: Option<&Connection>,
     ) -> Arc<Self> {
+        let started_at = connection.map(|connection| connection.jvm.started_at);
+        let compiler = JvmCompiler::new(engine, connection.map(|connection| connection.id.clone()));
         let (root, state) = (engine.root.clone(), Mutex::default());
-        Arc::new_cyclic(|this| Self { this: this.clone(), root, class_path, java_home, started_at, state })
+        Arc::new_cyclic(|this| Self { this: this.clone(), root, class_path, java_home, started_at, state, compiler })
     }
 
     pub fn set_current(&self, at: EpochMillis) {
@@ -126,7 +130,7 @@ impl JvmSources {
         let neighbours = index.paths().filter(|path| path.parent().is_some_and(|it| it.ends_with(&folder)));
         let mut candidates = index.named(file_name).to_vec();
         if candidates.len() > 1 {
-            // Build output can hold copies of sources. Of several modules, the one whose output the JVM runs comes first.
+            // Build output can hold copies of sources. Of several modules, the one that the JVM runs comes first.
             let class_file = format!("{}.class", outer.replace('.', "/"));
             let output = self.class_path.iter().map(Path::new).find(|entry| entry.join(&class_file).is_file());
             let shared = |path: &Path| output.map(|it| it.iter().zip(path).take_while(|(a, b)| a == b).count());
@@ -215,6 +219,10 @@ impl JvmSources {
 }
 
 impl Sources for JvmSources {
+    fn compiler(&self) -> &dyn Compiler {
+        &self.compiler
+    }
+
     fn of_class<'a>(
         &'a self,
         class_name: &'a str,
