@@ -1,6 +1,6 @@
 //! The two ways to a session: connecting to a JVM that listens, and listening for one that is launched.
 
-use std::net::{Ipv4Addr, SocketAddr};
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::time::Duration;
 
 use hotproof_jdwp::JdwpError;
@@ -53,7 +53,13 @@ pub(crate) async fn dial(host: &str, port: u16, limit: Duration) -> Result<Sessi
     let target = Target { address, deadline: Instant::now() + limit };
     let found = timeout_at(target.deadline, tokio::net::lookup_host((host, port))).await;
     let found = found.map_err(|_| target.unreachable("looking up its name took too long"))?;
-    let sockets: Vec<_> = found.map_err(|error| target.unreachable(error))?.collect();
+    let mut sockets: Vec<_> = found.map_err(|error| target.unreachable(error))?.collect();
+    // A hosts file need not list both.
+    for loopback in [SocketAddr::from((Ipv4Addr::LOCALHOST, port)), (Ipv6Addr::LOCALHOST, port).into()] {
+        if host.eq_ignore_ascii_case("localhost") && !sockets.contains(&loopback) {
+            sockets.push(loopback);
+        }
+    }
     let is_local = sockets.iter().any(|socket| socket.ip().is_loopback());
     let (mut holder, mut next_look) = (None, Instant::now());
     loop {
@@ -103,6 +109,7 @@ impl Target {
             let share = self.time_left() / (sockets.len() - tried) as u32;
             match self.try_one(*socket, share).await {
                 Ok(session) => return Ok(session),
+                Err(DebuggerError::Unreachable { .. }) if tried > 0 => {}
                 Err(error) if matches!(failure, DebuggerError::Unreachable { .. }) => failure = error,
                 Err(_) => {}
             }

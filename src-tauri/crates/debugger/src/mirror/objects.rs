@@ -14,7 +14,7 @@ use crate::session::Session;
 
 const MAX_NAME_LENGTH: usize = 200;
 
-/// How many pins each object has. The JVM does not count them, so it is told only when the last one goes.
+/// How many pins each object has. Some JVMs count them and some do not, so it is told of the first and the last alone.
 pub type PinCounts = Arc<Mutex<HashMap<ObjectId, usize>>>;
 
 /// Keeps an object alive until it is dropped.
@@ -37,9 +37,17 @@ impl Drop for Pin {
 impl Session {
     /// `None` when it has been collected already.
     pub async fn pin(&self, object: ObjectId) -> Result<Option<Pin>> {
-        *self.pins.lock().entry(object).or_default() += 1;
+        let is_there = {
+            let mut counts = self.pins.lock();
+            let count = counts.entry(object).or_default();
+            *count += 1;
+            if *count == 1 {
+                self.send(object::DisableCollection { object });
+            }
+            self.send(object::ReferenceType { object })
+        };
         let pin = Pin { client: self.client.clone(), counts: self.pins.clone(), object };
-        Ok(unless_gone(self.send(object::DisableCollection { object }).await)?.map(|()| pin))
+        Ok(unless_gone(is_there.await)?.map(|_| pin))
     }
 
     /// Instance fields by name, declared or inherited, in one round trip. The nearest declaration counts.

@@ -59,7 +59,9 @@ public final class Recorder {
         Session.describe(reply, call.logs.takeAll(), call.sql.takeAll(), call.logs.takeDropped(), call.sql.takeDropped());
     }
 
+    /** Sends what is waiting first, so that a query which follows misses nothing. */
     public void describeCoverage(JsonObject status) {
+        send(null);
         Session current = session;
         status.add("logSources", Json.strings(logHooks.sources()));
         status.add("sqlSources", Json.strings(jdbcHooks.sources()));
