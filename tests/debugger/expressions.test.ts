@@ -124,8 +124,8 @@ describe("beyond what javac decides", () => {
     await stop();
     const refused = {
       "count +": "Expected an expression",
-      "longs.forEach(x -> bump())": "is not supported",
-      "{ while (true) {} }": "A loop is not supported",
+      "longs.forEach(x -> bump()": "Expected `)`",
+      [`longs.forEach(x -> ${"(".repeat(300)}1${")".repeat(300)})`]: "nests more than 200",
       [`${"(".repeat(300)}1${")".repeat(300)}`]: "nests more than 200",
       [`"${"x".repeat(20_000)}"`]: "the limit is 20000",
     };

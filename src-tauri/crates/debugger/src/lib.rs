@@ -4,6 +4,7 @@
 mod breakpoints;
 mod calls;
 mod classes;
+mod compiled;
 mod connect;
 mod desk;
 mod error;
@@ -23,9 +24,11 @@ use std::time::Duration;
 pub use breakpoints::top_level;
 pub use calls::{Argument, Call, CallOutcome, Receiver, Returned};
 pub use classes::{LiveClass, OldFrame};
+pub use compiled::{Compiler, project_classes, rejected};
 pub use connect::Listener;
 pub use desk::{Client, Desk, MovedLines};
 pub use error::DebuggerError;
+pub use eval::check_syntax;
 pub use facts::JvmFacts;
 pub use sources::{SourceFile, Sources, nearest};
 

@@ -12,6 +12,7 @@ use tokio::sync::{Mutex, OnceCell, mpsc};
 
 use crate::calls::JdkMethod;
 use crate::classes::ClassIndex;
+use crate::compiled::SnippetCache;
 use crate::error::Result;
 use crate::eval::EvalCache;
 use crate::mirror::{ClassCache, Handles, PinCounts};
@@ -28,6 +29,7 @@ pub struct Session {
     pub handles: Handles,
     pub pins: PinCounts,
     pub evaluations: EvalCache,
+    pub snippets: SnippetCache,
     pub classes: Mutex<ClassIndex>,
     pub jdk_methods: Mutex<HashMap<String, JdkMethod>>,
     pub big_endian: OnceCell<bool>,
@@ -64,6 +66,7 @@ impl Session {
             handles: Handles::default(),
             pins: PinCounts::default(),
             evaluations: EvalCache::default(),
+            snippets: SnippetCache::default(),
             classes: Mutex::default(),
             jdk_methods: Mutex::default(),
             big_endian: OnceCell::new(),

@@ -5,6 +5,8 @@ use std::sync::Arc;
 use futures_util::future::BoxFuture;
 use hotproof_api::ToolError;
 
+use crate::compiled::Compiler;
+
 #[derive(Debug)]
 pub struct SourceFile {
     /// A path in the project, or a file in a jar.
@@ -43,6 +45,8 @@ pub trait Sources: Send + Sync {
 
     /// The qualified names of the project's classes that have this simple name, or one like it.
     fn classes_like<'a>(&'a self, simple_name: &'a str) -> BoxFuture<'a, Vec<String>>;
+
+    fn compiler(&self) -> &dyn Compiler;
 }
 
 /// The few of `known` that are most like `wanted`, nearest first.

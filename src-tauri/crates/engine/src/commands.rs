@@ -127,6 +127,10 @@ impl Handler for Engine {
         debug::attach::disconnect(self, input.connection_id, caller).await
     }
 
+    async fn jdwp_evaluate_expression(&self, input: EvaluateInput, caller: &Caller) -> Result<Evaluated, ToolError> {
+        debug::console::evaluate(self, input, caller).await
+    }
+
     async fn jdwp_diagnose(&self, input: DiagnoseInput, caller: &Caller) -> Result<Diagnosis, ToolError> {
         debug::diagnose::diagnose(self, input, caller).await
     }
@@ -177,7 +181,6 @@ impl Handler for Engine {
         jdwp_get_fields(FieldsInput) -> Fields = |desk, input, _| desk.fields(input);
         jdwp_get_instances(InstancesInput) -> Instances = |desk, input, _| desk.instances(input);
         jdwp_to_string(ToStringInput) -> Evaluated = |desk, input, client| desk.to_string(input, client);
-        jdwp_evaluate_expression(EvaluateInput) -> Evaluated = |desk, input, client| desk.evaluate(input, client);
         jdwp_assert_expression(AssertInput) -> Asserted = |desk, input, client| desk.assert(input, client);
         jdwp_cancel_evaluation(CancelInput) -> Cancelled = |desk, input, _| desk.cancel_evaluation(input);
         jdwp_set_local(SetLocalInput) -> Assigned = |desk, input, client| desk.set_local(input, client);

@@ -4,6 +4,7 @@ pub mod bytecode;
 pub mod class;
 pub mod diff;
 pub mod print;
+pub mod snippet;
 pub mod syntax;
 pub mod types;
 

@@ -12,7 +12,7 @@ use std::time::Duration;
 use hotproof_jdwp::commands::reference_type;
 use hotproof_jdwp::{ClassId, Value};
 
-pub use runner::{JdkMethod, Runner};
+pub use runner::{FOR_NAME, JdkMethod, Runner};
 
 use crate::error::{DebuggerError, Result};
 use crate::session::Session;

@@ -42,7 +42,12 @@ pub struct Runner<'a> {
 
 impl<'a> Runner<'a> {
     pub fn new(session: &'a Session) -> Runner<'a> {
-        Runner { session, stop: tokio::sync::Mutex::default(), guarded: Mutex::default() }
+        Runner::on(session, None)
+    }
+
+    /// With a lease it uses that thread, and borrows none.
+    pub fn on(session: &'a Session, lease: Option<Lease>) -> Runner<'a> {
+        Runner { session, stop: lease.into(), guarded: Mutex::default() }
     }
 
     pub async fn give_thread_back(&self) {
@@ -62,7 +67,20 @@ impl<'a> Runner<'a> {
     /// `method` is `a.b.Class.name(PARAMETER_SIGNATURES)`, and a receiver is the first argument. JDWP checks no
     /// argument's type. The method may run more than once if it returns an object.
     pub async fn try_run(&self, method: &str, arguments: &[Value]) -> Result<Completion> {
-        let found = self.find_method(method).await?;
+        self.complete(self.find_method(method).await?, arguments).await
+    }
+
+    /// Like `try_run`, for a static method of any class that is initialised.
+    pub async fn try_static(&self, class: ClassId, method: MethodId, arguments: &[Value]) -> Result<Completion> {
+        self.complete(JdkMethod { class, method, kind: Kind::Static }, arguments).await
+    }
+
+    /// Keeps a result beyond the life of this runner.
+    pub async fn keep(&self, result: Value) -> Result<Pin> {
+        self.session.pin(expect_object(result)?).await?.ok_or_else(collected_every_time)
+    }
+
+    async fn complete(&self, found: JdkMethod, arguments: &[Value]) -> Result<Completion> {
         for _ in 0..MAX_ATTEMPTS {
             let Invoked { value, exception } = self.invoke(found, arguments).await?;
             let completion = exception.object().map_or(Ok(value), Err);

@@ -46,14 +46,18 @@ impl Evaluator<'_> {
         if wanted.is_class(STRING) && !self.is_string_expression(text, wanted).await? {
             return Ok(Operand::literal(&Literal::Text(text.encode_utf16().collect())));
         }
-        self.run(&Program::parse(text).map_err(DebuggerError::from)?.statements, Some(wanted)).await
+        self.run_program(&Program::parse(text).map_err(DebuggerError::from)?, Some(wanted)).await
     }
 
     async fn is_string_expression(&mut self, text: &str, wanted: &Type) -> Eval<bool> {
         if text == "null" || text.starts_with(['$', '(']) {
             return Ok(true);
         }
-        let Some(statements) = text.contains('"').then(|| syntax::parse(text).ok()).flatten() else { return Ok(false) };
+        let statements = match text.contains('"').then(|| syntax::parse(text)) {
+            Some(Ok(statements)) => statements,
+            Some(Err(error)) if error.needs_compiler => return Box::pin(self.compiles(text, wanted)).await,
+            _ => return Ok(false),
+        };
         match self.check(&statements, Some(wanted)).await {
             Err(Fault::Problem(_)) => Ok(false),
             checked => checked.map(|()| true),
@@ -76,7 +80,7 @@ impl Evaluator<'_> {
             (Some(_), Type::Void) => return Err(problem(format!("{} is void, so it returns no value.", method.name))),
             (None, _) => return Err(problem(format!("{} must return a value of type {wanted}.", method.name))),
             (Some(text), _) => {
-                self.run(&Program::parse(text).map_err(DebuggerError::from)?.statements, Some(&wanted)).await?
+                self.run_program(&Program::parse(text).map_err(DebuggerError::from)?, Some(&wanted)).await?
             }
         };
         let value = self.in_target(&result).await?;

@@ -5,6 +5,7 @@ mod cache;
 mod calls;
 mod cancel;
 mod classes;
+mod compiled;
 mod convert;
 mod edits;
 mod evaluator;
@@ -48,24 +49,25 @@ const MAX_LOCAL_RESULT: usize = 100;
 /// An expression or block that has been parsed.
 pub struct Program {
     pub text: String,
-    statements: Vec<Statement>,
+    /// Or what in it needs the compiler.
+    body: std::result::Result<Vec<Statement>, String>,
 }
 
 impl Program {
     /// Fails with INVALID_ARGUMENT, pointing at the place.
     pub fn parse(text: &str) -> std::result::Result<Program, ToolError> {
-        let statements = syntax::parse(text).map_err(|error| {
-            let place = syntax::point_at(text, error.at);
-            if !error.needs_compiler {
-                return ToolError::invalid(format!("{error}.\n{place}"));
-            }
-            ToolError::invalid(format!("{error} is not supported in an expression.\n{place}")).hint(
-                "Lambdas, method references, loops, switch, try, throw, patterns, text blocks and class bodies are not \
-                 supported. Operators, calls, new, casts, variables, if and return are.",
-            )
-        })?;
-        Ok(Program { text: text.to_owned(), statements })
+        let body = match syntax::parse(text) {
+            Ok(statements) => Ok(statements),
+            Err(error) if error.needs_compiler => Err(error.message),
+            Err(error) => return Err(ToolError::invalid(format!("{error}.\n{}", syntax::point_at(text, error.at)))),
+        };
+        Ok(Program { text: text.to_owned(), body })
     }
+}
+
+/// Refuses what no evaluation would take: a text that is malformed, too long or too deep.
+pub fn check_syntax(text: &str) -> std::result::Result<(), ToolError> {
+    Program::parse(text).map(drop)
 }
 
 /// Where an expression runs. Its methods' futures are `Send`, and are not dropped before their end.
@@ -122,7 +124,7 @@ impl Context {
     pub async fn evaluate(&self, program: &Program) -> Result<Outcome> {
         let mut evaluator = Evaluator::new(self);
         let work = async {
-            let result = evaluator.run(&program.statements, None).await?;
+            let result = evaluator.run_program(program, None).await?;
             let value = match result.local_text() {
                 Some(units) if units.len() <= MAX_LOCAL_RESULT => {
                     return Ok(Outcome { value: Value::Void, pin: None, text: Some(units.to_vec()) });
@@ -139,7 +141,7 @@ impl Context {
 
     pub async fn test(&self, condition: &Program) -> Result<bool> {
         let mut evaluator = Evaluator::new(self);
-        let result = evaluator.run(&condition.statements, Some(&Type::Primitive(Primitive::Boolean))).await;
+        let result = evaluator.run_program(condition, Some(&Type::Primitive(Primitive::Boolean))).await;
         Ok(evaluator.finish(result, &condition.text).await?.value() == Some(Value::Boolean(true)))
     }
 

@@ -19,6 +19,7 @@ use crate::{
         messages::{AgentStatus, Spring},
     },
     capture::Capture,
+    debug::Expressions,
     swap::{Ledger, Workbench},
 };
 pub use registry::Registry;
@@ -37,6 +38,7 @@ pub struct Connection {
     pub ledger: Mutex<Ledger>,
     /// Held for the whole of a reload.
     pub workbench: tokio::sync::Mutex<Workbench>,
+    pub expressions: Expressions,
 }
 
 #[derive(Clone)]
@@ -154,6 +156,7 @@ impl Connection {
         self.close().await;
         engine.announce_connections();
         *self.workbench.lock().await = Workbench::default();
+        self.expressions.close().await;
         // Its sockets close a moment before a process is gone.
         for _ in 0..20 {
             if self.jvm.pid.is_none_or(|pid| !hotproof_host::is_alive(pid)) {

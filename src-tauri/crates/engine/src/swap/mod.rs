@@ -26,6 +26,7 @@ use crate::{
 pub use edit::{Edit, Judgement};
 pub use ledger::Ledger;
 pub use survey::Workbench;
+pub use target::class_path;
 
 /// A reload that has ended.
 pub struct Reload {

@@ -18,6 +18,7 @@ pub(super) struct Parser<'a> {
 impl<'a> Parser<'a> {
     pub fn new(text: &'a str) -> Parsed<Self> {
         let tokens = tokens::read(text)?;
+        check_brackets(&tokens, text.len())?;
         let mut previous = "";
         for token in &tokens {
             let what = match token.text {
@@ -135,6 +136,28 @@ impl<'a> Parser<'a> {
 pub(super) fn node(at: usize, kind: Kind) -> Parsed<Expr> {
     let depth = 1 + kind.children().iter().map(|child| child.depth).max().unwrap_or(0);
     if depth > MAX_DEPTH { Err(too_deep(at)) } else { Ok(Expr { kind: Box::new(kind), at, depth }) }
+}
+
+/// This much is checked also of a text that goes to the compiler.
+fn check_brackets(tokens: &[Token], end: usize) -> Parsed<()> {
+    let mut closers = Vec::new();
+    for token in tokens {
+        match token.text {
+            "(" | "[" | "{" if closers.len() >= MAX_DEPTH => return Err(too_deep(token.at)),
+            "(" => closers.push(")"),
+            "[" => closers.push("]"),
+            "{" => closers.push("}"),
+            ")" | "]" | "}" => match closers.pop() {
+                Some(wanted) if wanted == token.text => {}
+                Some(wanted) => {
+                    return Err(SyntaxError::new(token.at, format!("Expected `{wanted}`, not `{}`", token.text)));
+                }
+                None => return Err(SyntaxError::new(token.at, format!("This `{}` closes nothing", token.text))),
+            },
+            _ => {}
+        }
+    }
+    closers.pop().map_or(Ok(()), |wanted| Err(SyntaxError::new(end, format!("Expected `{wanted}`, but it ends here"))))
 }
 
 fn too_deep(at: usize) -> SyntaxError {

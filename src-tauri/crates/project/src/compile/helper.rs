@@ -19,6 +19,7 @@ use tokio::{
 use super::{
     Classes, CompiledClass,
     wire::{Message, Replies, garbled},
+    workshop::Reader,
 };
 use crate::{
     Diagnostic, ProjectError,
@@ -138,6 +139,21 @@ impl Helper {
             self.read_compiled(&job.sources).await
         };
         let outcome = timeout(DEADLINE, exchange).await;
+        self.explain(outcome).await
+    }
+
+    pub async fn exchange<T>(
+        &mut self,
+        code: u32,
+        request: Message,
+        read: Reader<T>,
+        deadline: Duration,
+    ) -> std::result::Result<T, Failure> {
+        let exchange = async {
+            self.send(code, request).await?;
+            read(&mut self.replies).await
+        };
+        let outcome = timeout(deadline, exchange).await;
         self.explain(outcome).await
     }
 

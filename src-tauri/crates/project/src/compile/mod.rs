@@ -4,6 +4,7 @@ mod affected;
 mod helper;
 mod options;
 mod wire;
+mod workshop;
 
 use std::{
     collections::{BTreeMap, BTreeSet, HashSet},
@@ -19,6 +20,7 @@ use crate::{
     syntax::Outline,
 };
 use helper::{Helper, Job};
+pub use workshop::Workshop;
 
 /// By binary name: `a.b.Outer$Inner`.
 pub type Classes = BTreeMap<String, CompiledClass>;

@@ -71,6 +71,7 @@ impl Reloading {
         };
         if !matches!(sent, Err(Failure::Refused(_))) {
             classes.iter().for_each(|class| workbench.swapped(class, connection.agent().is_some()));
+            classes.iter().for_each(|class| connection.expressions.swapped(&class.name, class.compiled.bytes.clone()));
         }
         let reports = match sent {
             Ok(reports) => reports,

@@ -5,6 +5,7 @@ import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import dev.hotproof.agent.bytes.ClassBytes;
 import dev.hotproof.agent.bytes.Swap;
+import dev.hotproof.agent.call.Console;
 import dev.hotproof.agent.call.HandoffHooks;
 import dev.hotproof.agent.call.Invocation;
 import dev.hotproof.agent.capture.Recorder;
@@ -76,6 +77,10 @@ final class Services implements Server.Handler {
                 return new JsonObject();
             case "invoke":
                 return new Invocation(request, classes, recorder).run();
+            case "bean_types":
+                return new Console().beanTypes(request);
+            case "evaluate":
+                return new Console().evaluate(request);
             case "interrupt":
                 Invocation.interrupt(Json.text(request, "invocationId"));
                 return new JsonObject();

@@ -20,6 +20,8 @@ import java.util.Set;
  *          [file name, encoding, bytes]
  *       -&gt; [source index or -1, line, column, message] [source index, class, bytes]
  * </pre>
+ *
+ * The other requests have classes of their own, such as {@link SnippetRequest}.
  */
 public final class Main {
     private static final int FIND = 0x48500001;
@@ -57,6 +59,8 @@ public final class Main {
             find();
         } else if (request == COMPILE) {
             compile();
+        } else if (request == SnippetRequest.CODE) {
+            SnippetRequest.answer(wire, compiler);
         } else {
             throw new IOException("Unknown request " + request);
         }

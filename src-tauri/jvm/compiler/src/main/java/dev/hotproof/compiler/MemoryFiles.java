@@ -54,6 +54,15 @@ final class MemoryFiles extends ForwardingJavaFileManager<JavaFileManager> {
     }
 
     @Override
+    public JavaFileObject getJavaFileForInput(Location location, String className, Kind kind) throws IOException {
+        boolean isClass = location == StandardLocation.CLASS_PATH && kind == Kind.CLASS;
+        byte[] bytes = isClass ? projectClasses.get(className) : null;
+        return bytes == null
+                ? super.getJavaFileForInput(location, className, kind)
+                : new MemoryClass(className, Problem.NO_SOURCE, bytes);
+    }
+
+    @Override
     public String inferBinaryName(Location location, JavaFileObject file) {
         return file instanceof MemoryClass ? ((MemoryClass) file).binaryName : super.inferBinaryName(location, file);
     }

@@ -1,5 +1,8 @@
 package dev.hotproof.compiler;
 
+import dev.hotproof.compiler.snippet.Order;
+import dev.hotproof.compiler.snippet.Product;
+import dev.hotproof.compiler.snippet.SnippetCompiler;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.util.Collections;
@@ -53,6 +56,12 @@ final class WarmCompiler {
             problems.add(Problem.general(String.valueOf(refusedOptions.getMessage())));
         }
         return problems.isEmpty() ? files.written : Collections.emptyList();
+    }
+
+    /** {@code swapped} are the classes that the target has in place of its class path's, or beside them. */
+    Product snippet(Order order, Map<String, byte[]> swapped) throws IOException {
+        openClassPath(new StaleClasses(Collections.emptyList(), Collections.emptyList(), Collections.emptyList()));
+        return new SnippetCompiler(javac, new MemoryFiles(disk, swapped, swapped::containsKey), order).compile();
     }
 
     /** Opens the jars again when a build has rewritten one, since their indexes then point at the wrong bytes. */

@@ -38,7 +38,7 @@ final class Beans {
         return new Receiver(Receiver.Kind.SPRING_BEAN, name, Reflect.call(contextOfBean.get(name), "getBean", String.class, name));
     }
 
-    private Map<String, Object> candidates(Class<?> type) throws ReflectiveOperationException {
+    Map<String, Object> candidates(Class<?> type) throws ReflectiveOperationException {
         Map<String, Object> contextOfBean = new TreeMap<>();
         for (Object context : spring.contexts()) {
             for (String name : (String[]) Reflect.call(context, "getBeanNamesForType", Class.class, type)) {

@@ -33,7 +33,7 @@ public final class Invocation {
     private static final int AWAIT_MINUTES = 60;
 
     /** The thread of each call that has not ended. */
-    private static final Map<String, Thread> THREADS = new ConcurrentHashMap<>();
+    static final Map<String, Thread> THREADS = new ConcurrentHashMap<>();
 
     private final JsonObject request;
     private final ClassBytes classes;

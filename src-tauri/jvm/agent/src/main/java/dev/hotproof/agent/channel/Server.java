@@ -159,7 +159,7 @@ public final class Server {
                 requests.release();
             }
         };
-        if (Json.text(request, "op", "").equals("invoke")) {
+        if (Json.text(request, "op", "").matches("invoke|evaluate")) {
             Daemons.start("call", answer);
         } else {
             chores.add(answer);

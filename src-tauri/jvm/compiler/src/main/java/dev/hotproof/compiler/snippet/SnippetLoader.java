@@ -1,0 +1,184 @@
+package dev.hotproof.compiler.snippet;
+
+import static java.lang.invoke.MethodType.methodType;
+
+import java.io.ByteArrayInputStream;
+import java.io.DataInputStream;
+import java.lang.invoke.CallSite;
+import java.lang.invoke.ConstantCallSite;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodHandles.Lookup;
+import java.lang.invoke.MethodType;
+import java.lang.reflect.Array;
+import java.security.ProtectionDomain;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.BiFunction;
+
+/**
+ * Runs in the target: holds the classes of one snippet, so that they can be unloaded, and links what they have no
+ * access to. It is sent there alone, so it has no nested class and uses only {@code java.base}.
+ */
+public final class SnippetLoader extends ClassLoader {
+    private final Map<String, byte[]> classes = new HashMap<>();
+    private final Lookup trusted;
+    private final BiFunction<Object, Class<?>, Object> behindProxy;
+
+    private SnippetLoader(ClassLoader parent, Lookup trusted, BiFunction<Object, Class<?>, Object> behindProxy) {
+        super(parent);
+        this.trusted = trusted;
+        this.behindProxy = behindProxy;
+    }
+
+    /**
+     * Gives the snippet's function. {@code behindProxy}, unless it is null, gives the object that holds the fields
+     * which a class declares.
+     */
+    public static Object load(ClassLoader parent, Lookup trusted, byte[] payload,
+            BiFunction<Object, Class<?>, Object> behindProxy) throws Throwable {
+        SnippetLoader loader = new SnippetLoader(parent, trusted, behindProxy);
+        DataInputStream in = new DataInputStream(new ByteArrayInputStream(payload));
+        String entry = in.readUTF();
+        while (in.available() > 0) {
+            String name = in.readUTF();
+            String host = in.readUTF();
+            byte[] bytes = new byte[in.readInt()];
+            in.readFully(bytes);
+            if (host.isEmpty()) {
+                loader.classes.put(name, bytes);
+            } else {
+                loader.defineBeside(Class.forName(host, false, parent), name, bytes);
+            }
+        }
+        return loader.loadClass(entry).getConstructor().newInstance();
+    }
+
+    private void defineBeside(Class<?> host, String name, byte[] bytes) throws Throwable {
+        try {
+            Class.forName(name, false, host.getClassLoader());
+        } catch (ClassNotFoundException firstUse) {
+            MethodType type =
+                    methodType(Class.class, String.class, byte[].class, int.class, int.class, ProtectionDomain.class);
+            trusted.findVirtual(ClassLoader.class, "defineClass", type).invokeWithArguments(
+                    host.getClassLoader(), name, bytes, 0, bytes.length, host.getProtectionDomain());
+        }
+    }
+
+    @Override
+    protected synchronized Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+        if (name.equals(SnippetLoader.class.getName())) {
+            return SnippetLoader.class;
+        }
+        byte[] bytes = classes.remove(name);
+        if (bytes != null) {
+            return defineClass(name, bytes, 0, bytes.length);
+        }
+        Class<?> found = super.loadClass(name, resolve);
+        if (!name.startsWith("java.") && name.indexOf('.') > 0) {
+            export(found, name.substring(0, name.lastIndexOf('.')));
+        }
+        return found;
+    }
+
+    /** A public class of a named module is of no use until its package is exported to this loader. */
+    private void export(Class<?> type, String packageName) throws ClassNotFoundException {
+        try {
+            Object module = Class.class.getMethod("getModule").invoke(type);
+            Object own = ClassLoader.class.getMethod("getUnnamedModule").invoke(this);
+            Class<?> moduleClass = module.getClass();
+            trusted.findVirtual(moduleClass, "implAddExports", methodType(void.class, String.class, moduleClass))
+                    .invokeWithArguments(module, packageName, own);
+        } catch (NoSuchMethodException java8) {
+            // There are no modules.
+        } catch (Throwable failure) {
+            throw new ClassNotFoundException(type.getName(), failure);
+        }
+    }
+
+    /** The bootstrap method of every instruction that {@link Access} has replaced. */
+    public static CallSite link(Lookup caller, String action, MethodType type, String owner, String name,
+            String descriptor) throws ReflectiveOperationException {
+        SnippetLoader loader = (SnippetLoader) caller.lookupClass().getClassLoader();
+        MethodHandle handle = loader.find(action, loader.type(owner), name, descriptor, type.parameterCount());
+        return new ConstantCallSite(handle.asFixedArity().asType(type));
+    }
+
+    private MethodHandle find(String action, Class<?> owner, String name, String descriptor, int count)
+            throws ReflectiveOperationException {
+        switch (action) {
+            case "get":
+                return onTarget(trusted.findGetter(owner, name, type(descriptor)), owner);
+            case "put":
+                return onTarget(trusted.findSetter(owner, name, type(descriptor)), owner);
+            case "getStatic":
+                return trusted.findStaticGetter(owner, name, type(descriptor));
+            case "putStatic":
+                return trusted.findStaticSetter(owner, name, type(descriptor));
+            case "virtual":
+                return trusted.findVirtual(owner, name, method(descriptor));
+            case "static":
+                return trusted.findStatic(owner, name, method(descriptor));
+            case "exact":
+                return onTarget(trusted.findSpecial(owner, name, method(descriptor), owner), owner);
+            case "new":
+                return trusted.findConstructor(owner, method(descriptor));
+            case "class":
+                return MethodHandles.constant(Class.class, owner);
+            case "is":
+                return trusted.findVirtual(Class.class, "isInstance", methodType(boolean.class, Object.class))
+                        .bindTo(owner);
+            case "array":
+                MethodType making = methodType(Object.class, Class.class, int[].class);
+                return trusted.findStatic(Array.class, "newInstance", making).bindTo(owner)
+                        .asCollector(int[].class, count);
+            case "choose":
+                return chooser(descriptor.split(" "));
+            default:
+                throw new NoSuchMethodException(action);
+        }
+    }
+
+    private MethodHandle onTarget(MethodHandle member, Class<?> owner) throws ReflectiveOperationException {
+        if (behindProxy == null) {
+            return member;
+        }
+        MethodHandle apply = trusted.findVirtual(BiFunction.class, "apply", MethodType.genericMethodType(2));
+        MethodHandle target = MethodHandles.insertArguments(apply.bindTo(behindProxy), 1, owner);
+        return MethodHandles.filterArguments(member.asFixedArity(), 0, target.asType(methodType(owner, Object.class)));
+    }
+
+    /** Each label is a descriptor, and for an enum constant its name after a colon. */
+    private MethodHandle chooser(String[] labels) throws ReflectiveOperationException {
+        Class<?>[] types = new Class<?>[labels.length];
+        String[] constants = new String[labels.length];
+        for (int i = 0; i < labels.length; i++) {
+            String[] parts = labels[i].split(":");
+            types[i] = type(parts[0]);
+            constants[i] = parts.length > 1 ? parts[1] : null;
+        }
+        MethodType type = methodType(int.class, Class[].class, String[].class, Object.class, int.class);
+        return trusted.findStatic(SnippetLoader.class, "choose", type).bindTo(types).bindTo(constants);
+    }
+
+    /** The index of the first label of a pattern switch, from {@code start} on, that matches. */
+    static int choose(Class<?>[] types, String[] constants, Object value, int start) {
+        if (value == null) {
+            return -1;
+        }
+        for (int i = start; i < types.length; i++) {
+            if (types[i].isInstance(value) && (constants[i] == null || constants[i].equals(((Enum<?>) value).name()))) {
+                return i;
+            }
+        }
+        return types.length;
+    }
+
+    private Class<?> type(String descriptor) {
+        return method("()" + descriptor).returnType();
+    }
+
+    private MethodType method(String descriptor) {
+        return MethodType.fromMethodDescriptorString(descriptor, this);
+    }
+}
