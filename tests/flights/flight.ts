@@ -1,13 +1,12 @@
 // One flight, started by its documented Maven command, with the debugger attached to Surefire's JVM.
 
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
-import { once } from "node:events";
-import { type AddressInfo, createServer } from "node:net";
 
 import { expect, onTestFinished } from "vitest";
 
 import type * as api from "../../ui/src/backend/bindings.ts";
 import { eventually, JDK17, type McpSession, type Workspace } from "../harness/index.ts";
+import { freePort } from "../harness/port.ts";
 
 const WAIT_MILLIS = 120_000;
 const BUILD_MILLIS = 280_000;
@@ -36,19 +35,16 @@ export class Maven {
     expect(this.code).toBe(1);
   }
 
+  async expectSuccess(): Promise<void> {
+    await eventually(() => this.code !== undefined, BUILD_MILLIS).finally(() => this.stop());
+    expect(this.output).toContain("Tests run: 1, Failures: 0, Errors: 0, Skipped: 0");
+  }
+
   async stop(): Promise<void> {
     const { pid, exitCode, signalCode } = this.#child;
     if (pid !== undefined && exitCode === null && signalCode === null) process.kill(-pid, "SIGKILL");
     await eventually(() => this.code !== undefined);
   }
-}
-
-async function freePort(): Promise<number> {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), "close");
-  return port;
 }
 
 export class Flight {
@@ -128,6 +124,11 @@ export class Flight {
   async history(type: api.EventType): Promise<string[]> {
     const { events } = await this.call("jdwp_get_events", { count: 100 });
     return events.filter(({ eventType }) => eventType === type).map(({ summary }) => summary);
+  }
+
+  /** Waits for the end of a JUnit test that the debugger has made pass. */
+  pass(): Promise<void> {
+    return this.maven.expectSuccess();
   }
 
   /** Lets the JVM run to its end, with no further stop, and checks how its JUnit test failed. */

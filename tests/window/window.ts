@@ -1,9 +1,7 @@
 // The real hotproof-desktop, driven through WebKit's WebDriver.
 
 import { type ChildProcess, spawn } from "node:child_process";
-import { once } from "node:events";
 import { mkdtemp, rm } from "node:fs/promises";
-import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
@@ -11,17 +9,10 @@ import { Builder, By, Key, until, type WebDriver, type WebElement } from "seleni
 
 import { builtProgram } from "../../ui/scripts/setup/workspace.js";
 import { eventually } from "../harness/eventually.ts";
+import { freePort } from "../harness/port.ts";
 import { end, started } from "./display.ts";
 
 const PATIENCE_MILLIS = 120_000;
-
-async function freePort(): Promise<number> {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), "close");
-  return port;
-}
 
 /** A selector for the elements with these accessible names, each inside the one before. */
 export function named(...names: string[]): string {
