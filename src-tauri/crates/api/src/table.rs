@@ -196,7 +196,8 @@ macro_rules! for_each_command {
             jdwp_to_string($crate::debug::ToStringInput) -> $crate::debug::Evaluated [Everyone, Changes, Prose];
 
             /// Evaluates Java in a suspended frame, with private access and $marks. After 20 s it answers
-            /// [STILL_RUNNING], and the result goes to jdwp_get_events.
+            /// [STILL_RUNNING], and the result goes to jdwp_get_events. With the agent it needs no stop, and has
+            /// bean(Type.class) and bean("name").
             jdwp_evaluate_expression($crate::debug::EvaluateInput) -> $crate::debug::Evaluated
                 [Everyone, Changes, Prose];
 
