@@ -25,7 +25,7 @@ test("every flight has a symptom, a hint and a hidden answer", () => {
   const section = /^## (\w+)\n\n\*\*Symptom\.\*\*[^#]+?\*\*Hint\.\*\*[^#]+?<details>[^#]+?<\/details>/gm;
   const described = [...workspace.read("README.md").matchAll(section)].map(([, name]) => name);
   expect(new Set(described)).toEqual(new Set(flights));
-  expect(flights).toHaveLength(11);
+  expect(flights).toHaveLength(12);
 });
 
 test("postage: stepping out shows a result that no variable holds", async () => {
@@ -198,4 +198,28 @@ test("dashboard: the live instances include charts that were closed", async () =
   expect(await flight.evaluate("feed.subscribers.size()")).toBe("3");
 
   await flight.land("redraws ==> expected: <1> but was: <3>");
+});
+
+const TO_NORWAY = 'consignment.country().equals("NO")';
+
+test("customs: an ordinary condition slows the hot line until the race is gone", async () => {
+  const flight = await Flight.start(workspace, "customs");
+  const { breakpointId } = await flight.breakAt("Customs", "percents.getOrDefault", { condition: TO_NORWAY });
+  await flight.call("jdwp_resume");
+
+  await eventually(async () => (await flight.call("jdwp_overview")).text.includes("jdwp_set_fast_breakpoint"));
+  await eventually(async () => (await flight.call("jdwp_get_threads", { filter: "tariff-" })).threads.length === 0);
+  // The download has overtaken the run, whose remaining minutes would change nothing.
+  expect((await flight.call("jdwp_clear_breakpoint", { breakpointId })).breakpoints).toMatchObject([{ hits: 0 }]);
+  await flight.pass();
+});
+
+test("customs: a fast breakpoint catches the race", async () => {
+  const flight = await Flight.start(workspace, "customs");
+  const probe = { condition: TO_NORWAY, capture: "percents", userApproved: true };
+  await flight.call("jdwp_set_fast_breakpoint", { ...flight.line("Customs", "percents.getOrDefault"), ...probe });
+
+  const stop = await flight.nextStop();
+  expect(stop).toMatchObject({ summary: { cause: "fast_breakpoint" }, notes: ["Captured: percents = {}"] });
+  expect(await flight.evaluate("consignment.cents()")).toBe("4000");
 });

@@ -37,6 +37,9 @@ export interface Payloads {
   jdwp_set_exception_logpoint: api.Breakpoint;
   jdwp_set_field_breakpoint: api.Breakpoint;
   jdwp_set_field_logpoint: api.Breakpoint;
+  jdwp_set_fast_logpoint: api.Probed;
+  jdwp_set_fast_breakpoint: api.Probed;
+  jdwp_restore_fast_logpoints: api.Probed;
   jdwp_clear_breakpoint: api.Cleared;
   jdwp_set_breakpoint_dependency: api.Breakpoint;
   jdwp_clear_breakpoint_dependency: api.Breakpoint;

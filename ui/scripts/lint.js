@@ -11,7 +11,7 @@ await main(() => {
   runChecks({
     rustfmt: () => run(["cargo", "fmt", "--all", "--check"]),
     clippy: () => run(["cargo", "clippy", "--locked", "--workspace", "--all-targets", "--", "--deny", "warnings"]),
-    prettier: () => npmTool("prettier", "--check", "ui", "tests/**/*.ts"),
+    prettier: () => npmTool("prettier", "--check", "ui", "tests/**/*.ts", "bench/*.ts"),
     oxlint: () => npmTool("oxlint", "--deny-warnings"),
     tsc: () => npmTool("tsc"),
     // Each pom gives javac -Xlint:all -Werror.

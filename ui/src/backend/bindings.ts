@@ -31,6 +31,9 @@ export const commands = {
 	jdwpSetExceptionLogpoint: (input: ExceptionLogpointInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Breakpoint>>("jdwp_set_exception_logpoint", { input, progress }),
 	jdwpSetFieldBreakpoint: (input: FieldInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Breakpoint>>("jdwp_set_field_breakpoint", { input, progress }),
 	jdwpSetFieldLogpoint: (input: FieldLogpointInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Breakpoint>>("jdwp_set_field_logpoint", { input, progress }),
+	jdwpSetFastLogpoint: (input: FastLogpointInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Probed>>("jdwp_set_fast_logpoint", { input, progress }),
+	jdwpSetFastBreakpoint: (input: FastBreakpointInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Probed>>("jdwp_set_fast_breakpoint", { input, progress }),
+	jdwpRestoreFastLogpoints: (input: RestoreInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Probed>>("jdwp_restore_fast_logpoints", { input, progress }),
 	jdwpClearBreakpoint: (input: BreakpointChoice, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Cleared>>("jdwp_clear_breakpoint", { input, progress }),
 	jdwpSetBreakpointDependency: (input: DependencyInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Breakpoint>>("jdwp_set_breakpoint_dependency", { input, progress }),
 	jdwpClearBreakpointDependency: (input: DependentChoice, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Breakpoint>>("jdwp_clear_breakpoint_dependency", { input, progress }),
@@ -137,7 +140,7 @@ export type Attachment = {
 	localJvms: DebugJvm[],
 };
 
-export type BindingState = "BOUND" | "PENDING" | "FAILED";
+export type BindingState = "BOUND" | "PENDING" | "FAILED" | "RECOVERED";
 
 /**  A lock that a thread cannot get. */
 export type Blocked = {
@@ -219,7 +222,7 @@ export type BreakpointInput = {
 	connectionId: ConnectionId | null,
 };
 
-export type BreakpointKind = "breakpoint" | "exception_breakpoint" | "field_breakpoint" | "logpoint";
+export type BreakpointKind = "breakpoint" | "exception_breakpoint" | "field_breakpoint" | "logpoint" | "fast_breakpoint" | "fast_logpoint";
 
 export type CallState = "RETURNED" | "THREW" | 
 /**  It passed its timeout and has not ended. */
@@ -528,7 +531,7 @@ export type Event =
 /**  A reload began or changed; it replaces the record with the same id. */
 { kind: "operation"; data: Operation } | { kind: "run"; data: Run } | { kind: "records"; data: Records };
 
-export type EventType = "BREAKPOINT" | "STEP" | "EXCEPTION" | "LOGPOINT" | "EXCEPTION_LOG" | "FIELD_ACCESS" | "FIELD_MODIFICATION" | "FIELD_LOGPOINT" | "CLASS_PREPARE" | "CHAIN_ARMED" | "CHAIN_DISARMED" | "CHAIN_BROKEN" | "RECONNECT" | "VM_START" | "VM_DEATH" | "STEP_INTERRUPTED" | "CONDITION_ERROR" | "LOGPOINT_ERROR" | "BREAKPOINT_SUPPRESSED" | "EXCEPTION_SUPPRESSED" | "FIELD_SUPPRESSED" | "EVALUATION_COMPLETED_LATE" | "EVALUATION_UNBLOCKED" | "EVENT_CANCELLED";
+export type EventType = "BREAKPOINT" | "STEP" | "EXCEPTION" | "LOGPOINT" | "EXCEPTION_LOG" | "FIELD_ACCESS" | "FIELD_MODIFICATION" | "FIELD_LOGPOINT" | "CLASS_PREPARE" | "CHAIN_ARMED" | "CHAIN_DISARMED" | "CHAIN_BROKEN" | "RECONNECT" | "VM_START" | "VM_DEATH" | "STEP_INTERRUPTED" | "CONDITION_ERROR" | "LOGPOINT_ERROR" | "BREAKPOINT_SUPPRESSED" | "EXCEPTION_SUPPRESSED" | "FIELD_SUPPRESSED" | "EVALUATION_COMPLETED_LATE" | "EVALUATION_UNBLOCKED" | "EVENT_CANCELLED" | "FAST_BREAKPOINT" | "FAST_LOGPOINT" | "FAST_LOGPOINT_DROPPED" | "FAST_PROBE_ERROR";
 
 export type Events = {
 	events: HistoryEntry[],
@@ -588,6 +591,46 @@ export type ExceptionLogpointInput = {
 	expression: string,
 } & ExceptionInput;
 
+export type FastBreakpointInput = {
+	/**  Binary name of the class. */
+	className: string,
+	/**  Line in the source file. */
+	lineNumber: number,
+	/**  Boolean Java expression or block, run unsynchronised on the program's threads. */
+	condition: string,
+	/**  The user has agreed, after seeing the briefing. */
+	userApproved: boolean | null,
+	/**  all (default) or thread. */
+	suspendPolicy: Suspend | null,
+	/**  Default true. Repeating the call arms it again. */
+	stopOnce: boolean | null,
+	/**  Load and initialise the class now. Needs a stop. */
+	forceLoad: boolean | null,
+	/**  Expression or block evaluated before anything is suspended, and shown with the stop. */
+	capture: string | null,
+	/**  Default: the JVM used last. */
+	connectionId: ConnectionId | null,
+};
+
+export type FastLogpointInput = {
+	/**  Binary name of the class. */
+	className: string,
+	/**  Line in the source file. */
+	lineNumber: number,
+	/**  Java expression or block to record. */
+	expression: string,
+	/**  Boolean Java expression or block. */
+	condition: string | null,
+	/**  The user has agreed, after seeing the briefing. */
+	userApproved: boolean | null,
+	/**  Records kept between reads: a power of two from 16 to 65536. Default 4096. */
+	bufferSize: number | null,
+	/**  Load and initialise the class now. Needs a stop. */
+	forceLoad: boolean | null,
+	/**  Default: the JVM used last. */
+	connectionId: ConnectionId | null,
+};
+
 export type FetchStatus = "NOT_REQUESTED" | "SKIPPED" | "SUCCESS" | "FAILED";
 
 export type FieldInput = {
@@ -634,7 +677,7 @@ export type FieldsInput = {
 	objectId: ObjectRef,
 	/**  The first element, entry or character to show. */
 	offset: number | null,
-	/**  Most to show. Default 50, at most 500. */
+	/**  Most rows to show. Default 50, at most 500. */
 	limit: number | null,
 	/**  Show a collection's own fields. */
 	raw: boolean | null,
@@ -969,7 +1012,10 @@ export type Overview = {
 };
 
 export type OverviewInput = {
-	/**  Comma-separated: breakpoint, exception_breakpoint, field_breakpoint, logpoint, watcher, mark. Default all. */
+	/**
+	 *  Comma-separated: breakpoint, exception_breakpoint, field_breakpoint, logpoint, fast_logpoint,
+	 *  fast_breakpoint, watcher, mark. Default all.
+	 */
 	types: string | null,
 	/**  Text to find in class, label, expression or type. */
 	filter: string | null,
@@ -1004,6 +1050,15 @@ export type PopFrameInput = {
 	reenter: boolean | null,
 	/**  Default: the JVM used last. */
 	connectionId: ConnectionId | null,
+};
+
+export type Probed = {
+	/**  What the call would do. It has done nothing, for want of `userApproved`. */
+	consentRequired: string | null,
+	breakpointId: BreakpointId | null,
+	breakpoint: Breakpoint | null,
+	/**  The classes that have their own code again. */
+	restored: string[],
 };
 
 export type ProjectInfo = {
@@ -1074,6 +1129,15 @@ export type RenameMarkInput = {
 	oldLabel: string,
 	/**  Its new name. */
 	newLabel: string,
+	/**  Default: the JVM used last. */
+	connectionId: ConnectionId | null,
+};
+
+export type RestoreInput = {
+	/**  A probe that jdwp_overview lists as RECOVERED. */
+	id: BreakpointId,
+	/**  The user has agreed, after seeing the briefing. */
+	userApproved: boolean | null,
 	/**  Default: the JVM used last. */
 	connectionId: ConnectionId | null,
 };
@@ -1318,7 +1382,7 @@ export type Stop = {
 	unseenStops: number,
 };
 
-export type StopCause = "breakpoint" | "field_breakpoint" | "step" | "exception" | "vm_start";
+export type StopCause = "breakpoint" | "field_breakpoint" | "fast_breakpoint" | "step" | "exception" | "vm_start";
 
 export type StopSummary = {
 	threadId: ThreadRef,
@@ -1377,7 +1441,7 @@ export type ThreadsInput = {
 	includeSystemThreads: boolean | null,
 	/**  Also virtual threads that are not stopped. The JVM pauses to find them. */
 	includeVirtualThreads: boolean | null,
-	/**  Also the top frame of each suspended thread, and what it waits for. */
+	/**  Also the top frame of each, and the lock that it waits for. */
 	verbose: boolean | null,
 	/**  Only names that hold this text. */
 	filter: string | null,

@@ -109,6 +109,20 @@ macro_rules! for_each_command {
             jdwp_set_field_logpoint($crate::debug::FieldLogpointInput) -> $crate::debug::Breakpoint
                 [Everyone, Controls, Prose];
 
+            /// A logpoint that runs inside the target, at full speed, by rewriting its class. Without userApproved it
+            /// only says what it would do. Read the values with jdwp_get_events.
+            jdwp_set_fast_logpoint($crate::debug::FastLogpointInput) -> $crate::debug::Probed
+                [Everyone, Changes, Prose];
+
+            /// A breakpoint whose condition runs inside the target, by rewriting its class: for hot lines and races.
+            /// Without userApproved it only says what it would do.
+            jdwp_set_fast_breakpoint($crate::debug::FastBreakpointInput) -> $crate::debug::Probed
+                [Everyone, Changes, Prose];
+
+            /// Takes out a fast probe that a crashed session left in a class.
+            jdwp_restore_fast_logpoints($crate::debug::RestoreInput) -> $crate::debug::Probed
+                [Everyone, Changes, Prose];
+
             /// Removes a breakpoint or logpoint with its watchers, and arms what depended on it.
             jdwp_clear_breakpoint($crate::debug::BreakpointChoice) -> $crate::debug::Cleared
                 [Everyone, Controls, Prose];

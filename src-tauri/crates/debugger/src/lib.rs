@@ -12,6 +12,7 @@ mod eval;
 mod facts;
 mod inspect;
 mod mirror;
+mod probes;
 mod session;
 mod signature;
 mod sources;
@@ -30,6 +31,7 @@ pub use desk::{Client, Desk, MovedLines};
 pub use error::DebuggerError;
 pub use eval::check_syntax;
 pub use facts::JvmFacts;
+pub use probes::{ClassFiles, ProbeHost};
 pub use sources::{SourceFile, Sources, nearest};
 
 use hotproof_jdwp::{EventKind, Modifier, SuspendPolicy};
@@ -120,7 +122,9 @@ impl Debugger {
 
     /// Swaps every loaded copy of these classes, or nothing. A class that is not loaded is left out.
     pub async fn redefine(&self, classes: &[(String, Arc<[u8]>)]) -> Result<(), DebuggerError> {
-        classes::redefine(&self.session, classes).await
+        classes::redefine(&self.session, classes).await?;
+        self.session.probes.known.lock().extend(classes.iter().cloned());
+        Ok(())
     }
 
     /// The platform threads that stay in the old code of these classes.

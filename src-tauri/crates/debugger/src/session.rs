@@ -16,6 +16,7 @@ use crate::compiled::SnippetCache;
 use crate::error::Result;
 use crate::eval::EvalCache;
 use crate::mirror::{ClassCache, Handles, PinCounts};
+use crate::probes::Probes;
 use crate::suspension::{Delivery, Suspensions};
 
 type Requests = Arc<parking_lot::Mutex<HashSet<(EventKind, RequestId)>>>;
@@ -27,6 +28,7 @@ pub struct Session {
     pub deliveries: parking_lot::Mutex<Option<mpsc::Receiver<Delivery>>>,
     pub cache: ClassCache,
     pub handles: Handles,
+    pub probes: Probes,
     pub pins: PinCounts,
     pub evaluations: EvalCache,
     pub snippets: SnippetCache,
@@ -64,6 +66,7 @@ impl Session {
             deliveries: Some(deliveries).into(),
             cache: ClassCache::default(),
             handles: Handles::default(),
+            probes: Probes::default(),
             pins: PinCounts::default(),
             evaluations: EvalCache::default(),
             snippets: SnippetCache::default(),

@@ -1,7 +1,6 @@
 //! Where each command of the table is carried out.
 
-use std::future::ready;
-
+use futures_util::FutureExt;
 use hotproof_api::{
     Caller, Handler, ToolError,
     call::{FollowInput, Followed, Invocation, InvokeInput, Run, RunInput},
@@ -147,6 +146,10 @@ impl Handler for Engine {
             |desk, input, client| desk.set_field_breakpoint(input, client);
         jdwp_set_field_logpoint(FieldLogpointInput, field) -> Breakpoint =
             |desk, input, client| desk.set_field_logpoint(input, client);
+        jdwp_set_fast_logpoint(FastLogpointInput) -> Probed = |desk, input, client| desk.set_fast_logpoint(input, client);
+        jdwp_set_fast_breakpoint(FastBreakpointInput) -> Probed =
+            |desk, input, client| desk.set_fast_breakpoint(input, client);
+        jdwp_restore_fast_logpoints(RestoreInput) -> Probed = |desk, input, _| desk.restore_leftover(input);
         jdwp_clear_breakpoint(BreakpointChoice) -> Cleared = |desk, input, _| desk.clear_breakpoint(input.breakpoint_id);
         jdwp_set_breakpoint_dependency(DependencyInput) -> Breakpoint = |desk, input, _| desk.set_dependency(input);
         jdwp_clear_breakpoint_dependency(DependentChoice) -> Breakpoint =
@@ -184,8 +187,8 @@ impl Handler for Engine {
         jdwp_assert_expression(AssertInput) -> Asserted = |desk, input, client| desk.assert(input, client);
         jdwp_cancel_evaluation(CancelInput) -> Cancelled = |desk, input, _| desk.cancel_evaluation(input);
         jdwp_set_local(SetLocalInput) -> Assigned = |desk, input, client| desk.set_local(input, client);
-        jdwp_get_events(EventsInput) -> Events = |desk, input, _| ready(Ok(desk.events(input)));
-        jdwp_clear_events(OnConnection) -> EventsCleared = |desk, _input, _| ready(Ok(desk.clear_events()));
+        jdwp_get_events(EventsInput) -> Events = |desk, input, _| desk.events(input).map(Ok);
+        jdwp_clear_events(OnConnection) -> EventsCleared = |desk, _input, _| desk.clear_events().map(Ok);
         jdwp_attach_watcher(WatcherInput) -> Watcher = |desk, input, client| desk.attach_watcher(input, client);
         jdwp_detach_watcher(WatcherChoice) -> Cleared = |desk, input, _| desk.detach_watcher(&input.watcher_id);
         jdwp_list_watchers_for_breakpoint(BreakpointChoice) -> Watchers =

@@ -10,6 +10,7 @@ mod debug;
 mod history;
 mod launch;
 mod prove;
+mod settings;
 mod swap;
 mod work;
 
@@ -58,6 +59,7 @@ impl Engine {
 
     /// Detaches from every JVM and stops those that it started. Swapped code stays in the others.
     pub async fn shutdown(&self) {
+        self.remove_probes().await;
         for connection in self.connections.all() {
             connection.close().await;
         }

@@ -4,6 +4,21 @@ use std::collections::BTreeSet;
 
 use crate::class::code::opcode;
 
+/// Where a call to a fast probe goes in a class.
+#[derive(Clone, Debug)]
+pub struct ProbeSite {
+    /// Its name and descriptor, with nothing between them.
+    pub method: String,
+    pub line: u32,
+    /// Which of the line's entries in the method's line table, from 0. Unlike an offset, no probe or counter moves it.
+    pub entry: usize,
+    /// How many instructions after that: 1 for a handler that has no entry, and follows the jump that has.
+    pub skip: usize,
+    pub number: u32,
+    /// Each is a slot after its type's first letter, such as `I2`, or empty for null.
+    pub inputs: Vec<String>,
+}
+
 struct Step {
     offset: usize,
     opcode: u8,

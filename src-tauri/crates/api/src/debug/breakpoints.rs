@@ -10,9 +10,11 @@ crate::scalar::number_id!(
 choices! {
     Suspend in "lowercase" { All, Thread, None, }
 
-    BreakpointKind in "snake_case" { Breakpoint, ExceptionBreakpoint, FieldBreakpoint, Logpoint, }
+    BreakpointKind in "snake_case" {
+        Breakpoint, ExceptionBreakpoint, FieldBreakpoint, Logpoint, FastBreakpoint, FastLogpoint,
+    }
 
-    BindingState in "SCREAMING_SNAKE_CASE" { Bound, Pending, Failed, }
+    BindingState in "SCREAMING_SNAKE_CASE" { Bound, Pending, Failed, Recovered, }
 }
 
 inputs! {
@@ -148,7 +150,8 @@ inputs! {
     }
 
     OverviewInput {
-        /// Comma-separated: breakpoint, exception_breakpoint, field_breakpoint, logpoint, watcher, mark. Default all.
+        /// Comma-separated: breakpoint, exception_breakpoint, field_breakpoint, logpoint, fast_logpoint,
+        /// fast_breakpoint, watcher, mark. Default all.
         types: Option<String>,
         /// Text to find in class, label, expression or type.
         filter: Option<String>,

@@ -43,12 +43,14 @@ macro_rules! choices {
 }
 
 mod breakpoints;
+mod probes;
 mod running;
 mod session;
 mod threads;
 mod values;
 
 pub use breakpoints::*;
+pub use probes::*;
 pub use running::*;
 pub use session::*;
 pub use threads::*;

@@ -56,7 +56,7 @@ inputs! {
 }
 
 choices! {
-    StopCause in "snake_case" { Breakpoint, FieldBreakpoint, Step, Exception, VmStart, }
+    StopCause in "snake_case" { Breakpoint, FieldBreakpoint, FastBreakpoint, Step, Exception, VmStart, }
 
     WaitStatus in "snake_case" {
         Stopped,

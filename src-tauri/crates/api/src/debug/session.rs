@@ -47,6 +47,7 @@ choices! {
         ClassPrepare, ChainArmed, ChainDisarmed, ChainBroken, Reconnect, VmStart, VmDeath, StepInterrupted,
         ConditionError, LogpointError, BreakpointSuppressed, ExceptionSuppressed, FieldSuppressed,
         EvaluationCompletedLate, EvaluationUnblocked, EventCancelled,
+        FastBreakpoint, FastLogpoint, FastLogpointDropped, FastProbeError,
     }
 }
 

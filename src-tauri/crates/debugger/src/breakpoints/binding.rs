@@ -3,12 +3,13 @@
 use futures_util::future::try_join_all;
 use hotproof_api::debug::Place;
 use hotproof_jdwp::commands::{NamedClass, vm};
-use hotproof_jdwp::{ClassId, EventKind, Modifier, RequestId, SuspendPolicy};
+use hotproof_jdwp::{ClassId, EventKind, Location, Modifier, RequestId, SuspendPolicy};
 
 use super::lines;
 use super::spec::{FieldFilters, Spec, Target, top_level};
 use crate::error::{Result, unless_gone};
 use crate::mirror::{ClassInfo, modifier};
+use crate::probes::Probing;
 use crate::session::{Request, Session};
 use crate::signature;
 use crate::sources::nearest;
@@ -29,6 +30,10 @@ impl Site {
     pub(super) fn new(kind: EventKind, modifiers: Vec<Modifier>, place: Option<(Place, Option<u32>)>) -> Site {
         Site { kind, modifiers, place, request: None }
     }
+
+    pub fn location(&self) -> Option<Location> {
+        self.modifiers.iter().find_map(|it| if let Modifier::LocationOnly(at) = it { Some(*at) } else { None })
+    }
 }
 
 /// Why a breakpoint has no site.
@@ -45,6 +50,7 @@ pub struct Binding {
     pub classes: Vec<(ClassId, String)>,
     /// None until one of its classes has loaded.
     pub unbound: Option<Unbound>,
+    pub probing: Probing,
     class_watches: Vec<Request>,
 }
 
@@ -114,7 +120,9 @@ impl Binding {
 
     /// Asks the JVM for every site with this policy, or with `None` for none.
     pub async fn install(&mut self, session: &Session, policy: Option<SuspendPolicy>) -> Result<()> {
+        let probed = &self.probing.classes;
         let install = async |site: &mut Site| {
+            let policy = policy.filter(|_| site.location().is_none_or(|at| !probed.contains(&at.class)));
             if site.request.as_ref().map(|(_, own)| *own) != policy {
                 // The new request comes before the old one goes, so that no hit falls between.
                 site.request = match policy {
@@ -127,7 +135,7 @@ impl Binding {
             }
             Result::Ok(())
         };
-        let installing: Vec<_> = self.sites.iter_mut().map(|site| install(site)).collect();
+        let installing: Vec<_> = self.sites.iter_mut().map(install).collect();
         try_join_all(installing).await.map(drop)
     }
 }

@@ -10,6 +10,7 @@ use hotproof_jdwp::{ObjectId, ThreadId};
 
 use crate::eval::Program;
 use crate::mirror::Handles;
+use crate::probes::Fast;
 
 type Checked<T> = Result<T, ToolError>;
 
@@ -54,6 +55,8 @@ pub struct Spec {
     /// Makes it a logpoint.
     pub expression: Option<Arc<Program>>,
     pub hit_count: Option<u32>,
+    /// Makes it a fast probe.
+    pub fast: Option<Fast>,
 }
 
 /// What matters only while a breakpoint is being set.
@@ -119,7 +122,16 @@ fn class_pattern(text: &str) -> Checked<String> {
 impl Spec {
     fn new(owner: ClientId, class_name: String, target: Target, condition: Option<&str>) -> Checked<Spec> {
         let condition = program(condition)?;
-        Ok(Spec { owner, class_name, target, suspend: Suspend::Thread, condition, expression: None, hit_count: None })
+        Ok(Spec {
+            owner,
+            class_name,
+            target,
+            suspend: Suspend::Thread,
+            condition,
+            expression: None,
+            hit_count: None,
+            fast: None,
+        })
     }
 
     pub fn in_code(owner: ClientId, input: BreakpointInput) -> Checked<(Spec, Options)> {
@@ -207,6 +219,8 @@ impl Spec {
 
     pub fn kind(&self) -> BreakpointKind {
         match self.target {
+            _ if matches!(self.fast, Some(Fast::Logpoint { .. })) => BreakpointKind::FastLogpoint,
+            _ if self.fast.is_some() => BreakpointKind::FastBreakpoint,
             _ if self.expression.is_some() => BreakpointKind::Logpoint,
             Target::Line { .. } | Target::Method { .. } => BreakpointKind::Breakpoint,
             Target::Exception { .. } => BreakpointKind::ExceptionBreakpoint,

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use hotproof_api::debug::{BindingState, BoundPlace, Breakpoint, BreakpointId, Chain, Suspend, Watcher};
+use hotproof_api::debug::{
+    BindingState, BoundPlace, Breakpoint, BreakpointId, BreakpointKind, Chain, Suspend, Watcher,
+};
 use hotproof_api::{Choice, ClientId, ToolError};
 use hotproof_jdwp::{RequestId, SuspendPolicy};
 
@@ -63,9 +65,14 @@ impl Table {
         if self.entries.len() >= MAX_BREAKPOINTS {
             return Err(ToolError::invalid(format!("There are {MAX_BREAKPOINTS} breakpoints, which is the limit.")));
         }
+        let id = self.new_id();
+        self.entries.insert(id, entry);
+        Ok(id)
+    }
+
+    pub fn new_id(&mut self) -> BreakpointId {
         self.last_id += 1;
-        self.entries.insert(BreakpointId(self.last_id), entry);
-        Ok(BreakpointId(self.last_id))
+        BreakpointId(self.last_id)
     }
 
     /// Takes back the newest entry, whose id no client has seen.
@@ -107,7 +114,12 @@ impl Table {
         trigger: BreakpointId,
         one_shot: bool,
     ) -> std::result::Result<(), ToolError> {
-        self.entry(trigger)?;
+        if self.entry(trigger)?.spec.kind() == BreakpointKind::FastLogpoint
+            || self.entry(dependent)?.spec.fast.is_some()
+        {
+            let message = "A fast probe cannot wait for a trigger, and a fast logpoint cannot be one.";
+            return Err(ToolError::invalid(message).hint("Chain ordinary breakpoints or logpoints."));
+        }
         let mut upward = std::iter::successors(Some(trigger), |id| Some(self.entries.get(id)?.gate?.trigger));
         if upward.any(|id| id == dependent) {
             let message = format!(
@@ -142,7 +154,7 @@ impl Table {
         let triggers: Vec<_> = self.entries.values().filter_map(|entry| Some(entry.gate?.trigger)).collect();
         for (id, entry) in &mut self.entries {
             let policy = entry.gate.is_none_or(|gate| gate.armed).then(|| entry.policy(triggers.contains(id)));
-            entry.binding.install(session, policy).await?;
+            entry.binding.install(session, policy.filter(|_| entry.spec.fast.is_none())).await?;
         }
         Ok(())
     }
@@ -160,6 +172,9 @@ impl Entry {
     }
 
     pub fn state(&self) -> (BindingState, Option<String>) {
+        if let (Some(_), Some(failure)) = (&self.spec.fast, &self.binding.probing.failure) {
+            return (BindingState::Failed, Some(failure.message.clone()));
+        }
         match &self.binding.unbound {
             _ if self.is_stale => {
                 (BindingState::Failed, Some("Its thread or object was in an earlier connection.".into()))
@@ -204,6 +219,7 @@ impl Entry {
                 .filter_map(|source| source.warning())
                 .chain(unseen_writes)
                 .chain(slipped)
+                .chain(self.binding.probing.warnings(spec, self.false_conditions))
                 .collect(),
             line,
             state,

@@ -8,5 +8,5 @@ mod redefine;
 
 pub use index::{ClassIndex, copies};
 pub use old_frames::{OldFrame, old_frames};
-pub use read::{LiveClass, read};
+pub use read::{LiveClass, read, read_copy};
 pub use redefine::redefine;

@@ -10,6 +10,7 @@ use super::class_file::{self, ClassParts, Code};
 use super::index::copies;
 use crate::calls::Runner;
 use crate::error::{Result, unless, unless_gone};
+use crate::mirror::modifier;
 use crate::session::Session;
 
 const CLASSES_IN_FLIGHT: usize = 16;
@@ -56,13 +57,19 @@ async fn linked_copies(session: &Session, names: &[&str]) -> Result<Vec<Vec<Clas
 async fn read_one_of(session: &Session, copies: &[ClassWithStatus]) -> Result<Option<LiveClass>> {
     let prepared = copies.iter().filter(|copy| copy.status.is_prepared());
     let Some(copy) = prepared.max_by_key(|copy| (copy.status.is_initialized(), copy.id)) else { return Ok(None) };
-    let Some(parts) = unless_gone(read_parts(session, copy).await)? else { return Ok(None) };
+    let Some(parts) = unless_gone(read_parts(session, copy.id, copy.tag).await)? else { return Ok(None) };
     let class_file = class_file::assemble(&parts)?;
     Ok(Some(LiveClass { class_file, initialized: copy.status.is_initialized(), copies: copies.len() }))
 }
 
-async fn read_parts(session: &Session, copy: &ClassWithStatus) -> Result<ClassParts> {
-    let class = copy.id;
+/// The `class_file` of one prepared copy.
+pub async fn read_copy(session: &Session, class: ClassId) -> Result<Vec<u8>> {
+    let is_interface = session.class(class).await?.modifiers & modifier::INTERFACE != 0;
+    let tag = if is_interface { TypeTag::Interface } else { TypeTag::Class };
+    class_file::assemble(&read_parts(session, class, tag).await?)
+}
+
+async fn read_parts(session: &Session, class: ClassId, tag: TypeTag) -> Result<ClassParts> {
     let signature_of = |class| session.send(reference_type::Signature { class });
     let signature = signature_of(class);
     let version = session.send(reference_type::ClassFileVersion { class });
@@ -73,7 +80,7 @@ async fn read_parts(session: &Session, copy: &ClassWithStatus) -> Result<ClassPa
     let fields = session.send(reference_type::Fields { class });
     let methods = session.send(reference_type::Methods { class }).await?;
     let codes = try_join_all(methods.iter().map(|method| read_code(session, class, method))).await?;
-    let superclass = match copy.tag {
+    let superclass = match tag {
         TypeTag::Interface => Some("Ljava/lang/Object;".to_owned()),
         _ => match session.send(class_type::Superclass { class }).await?.non_null() {
             Some(superclass) => Some(signature_of(superclass).await?),

@@ -62,6 +62,7 @@ impl Desk {
         let mut view = self.bind_new(&mut table, id, &options).await.inspect_err(|_| table.withdraw(id))?;
         let is_unknown = table.entries.get(&id).is_some_and(|it| it.binding.classes.is_empty() && it.source.is_none());
         drop(table);
+        view = self.place_new(id).await?.unwrap_or(view);
         if is_unknown {
             view.warnings.extend(self.similar_classes(&view.class_name).await);
         }
@@ -205,9 +206,13 @@ impl Desk {
     }
 
     pub async fn clear_breakpoint(&self, id: BreakpointId) -> Result<Cleared> {
+        self.read_probes().await;
         let mut table = self.table.lock().await;
         table.entry(id)?;
-        Ok(self.remove(&mut table, vec![id]).await)
+        let cleared = self.remove(&mut table, vec![id]).await;
+        drop(table);
+        self.sync_probes().await;
+        Ok(cleared)
     }
 
     /// Their watchers go with them, and what waited for them is switched on.

@@ -1,6 +1,7 @@
 //! The dispatcher. It takes event sets in order; handlers only propose a stop, and one place publishes it.
 
 use std::collections::VecDeque;
+use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -79,17 +80,23 @@ impl Desk {
     async fn decide(self: &Arc<Self>, session: &Arc<Session>, delivery: &Delivery) -> Result<()> {
         let events = &delivery.set.events;
         if events.iter().any(is_class_prepare) {
-            return self.class_prepared(session, events).await;
+            self.class_prepared(session, events).await?;
+            self.probe_loaded_class(session, delivery).await;
+            return Ok(());
+        }
+        if session.probes.runtime.get().is_some_and(|runtime| events.iter().any(|it| it.request == runtime.death.id)) {
+            self.read_probes().await;
         }
         let Some(thread) = delivery.set.thread() else { return Ok(()) };
         if delivery.nested {
+            self.suppress_probe(session, thread, events).await?;
             return self.suppress(session, thread, events).await;
         }
         if !session.suspensions.update(|ledger| ledger.begin(delivery.hold.id)) {
             return Ok(());
         }
+        let ControlFlow::Continue(mut hit) = self.probe_events(session, thread, events).await? else { return Ok(()) };
         let landing = self.follow_step(session, thread, events).await?;
-        let mut hit = None;
         for event in events {
             hit = hit.or(self.hit(session, thread, event).await?);
         }

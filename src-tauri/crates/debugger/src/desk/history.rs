@@ -46,13 +46,24 @@ impl History {
         breakpoint_id: Option<BreakpointId>,
         thread_id: Option<ThreadRef>,
     ) {
+        self.add_at(EpochMillis::now(), event_type, summary, breakpoint_id, thread_id);
+    }
+
+    pub fn add_at(
+        &self,
+        time: EpochMillis,
+        event_type: EventType,
+        summary: String,
+        breakpoint_id: Option<BreakpointId>,
+        thread_id: Option<ThreadRef>,
+    ) {
         let mut summary = hotproof_java::print::one_line(&summary);
         if let Some((end, _)) = summary.char_indices().nth(MAX_SUMMARY) {
             summary.replace_range(end.., "…");
         }
         let mut log = self.0.lock();
         log.last_number = log.last_number.saturating_add(1);
-        let (number, session, time) = (log.last_number, log.attaches, EpochMillis::now());
+        let (number, session) = (log.last_number, log.attaches);
         log.entries.push_back(HistoryEntry { number, session, event_type, summary, time, breakpoint_id, thread_id });
         if log.entries.len() > MAX_ENTRIES {
             log.entries.pop_front();
@@ -79,7 +90,8 @@ impl History {
 }
 
 impl Desk {
-    pub fn events(&self, input: EventsInput) -> Events {
+    pub async fn events(&self, input: EventsInput) -> Events {
+        self.read_probes().await;
         let most = input.count.filter(|count| *count > 0).unwrap_or(DEFAULT_COUNT).min(MAX_COUNT);
         self.history.newest(most as usize, |entry| {
             input.before.is_none_or(|before| entry.number < before)
@@ -87,7 +99,8 @@ impl Desk {
         })
     }
 
-    pub fn clear_events(&self) -> EventsCleared {
+    pub async fn clear_events(&self) -> EventsCleared {
+        self.read_probes().await;
         EventsCleared { cleared: self.history.clear() }
     }
 }

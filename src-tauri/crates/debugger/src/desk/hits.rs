@@ -31,7 +31,17 @@ impl Desk {
         event: &Event,
     ) -> Result<Option<Proposal>> {
         let owner = self.table.lock().await.owner_of(event.request).map(|(id, it)| (id, it.spec.clone(), it.temporary));
-        let Some((id, spec, temporary)) = owner else { return Ok(None) };
+        let Some(owner) = owner else { return Ok(None) };
+        self.hit_of(session, thread, event, owner).await
+    }
+
+    pub(super) async fn hit_of(
+        self: &Arc<Self>,
+        session: &Arc<Session>,
+        thread: ThreadId,
+        event: &Event,
+        (id, spec, temporary): (BreakpointId, Spec, bool),
+    ) -> Result<Option<Proposal>> {
         let Some(mut cause) = cause_of(session, &spec, event).await? else { return Ok(None) };
         let all_threads = spec.suspend == Suspend::All;
         if temporary {
@@ -48,7 +58,8 @@ impl Desk {
             Result::Ok(())
         };
         if let Some(condition) = spec.condition.clone() {
-            match self.watched(session, thread, &cause, |it| async move { it.test(&condition).await }).await {
+            let at = event.location;
+            match self.watched(session, thread, &cause, |it| async move { it.test(&condition, at).await }).await {
                 Ok(true) => {}
                 Ok(false) => {
                     self.table
@@ -78,6 +89,7 @@ impl Desk {
             Detail::Exception { .. } => [EventType::Exception, EventType::ExceptionLog],
             Detail::Field { written: None, .. } => [EventType::FieldAccess, EventType::FieldLogpoint],
             Detail::Field { .. } => [EventType::FieldModification, EventType::FieldLogpoint],
+            _ if spec.fast.is_some() => [EventType::FastBreakpoint, EventType::FastLogpoint],
             _ => [EventType::Breakpoint, EventType::Logpoint],
         };
         match spec.expression.clone() {

@@ -12,6 +12,7 @@ mod inspection;
 mod locks;
 mod marks;
 mod overview;
+mod probes;
 mod stepping;
 mod stops;
 mod swaps;
@@ -31,6 +32,7 @@ use parking_lot::Mutex;
 use crate::Debugger;
 use crate::breakpoints::{Binding, Table, Target};
 use crate::error::Result;
+use crate::probes::ProbeHost;
 use crate::session::Session;
 use crate::sources::Sources;
 use history::History;
@@ -47,6 +49,7 @@ pub struct Desk {
     /// Locked after `table`, where both are.
     steps: tokio::sync::Mutex<HashMap<ThreadId, stepping::Step>>,
     history: History,
+    probe_host: Mutex<Option<Arc<dyn ProbeHost>>>,
 }
 
 /// The sender of a command.
@@ -63,8 +66,8 @@ fn count(number: usize) -> u32 {
 
 impl Desk {
     pub fn new(sources: Arc<dyn Sources>) -> Arc<Desk> {
-        let (session, table, steps, history) = Default::default();
-        Arc::new(Desk { session, sources: Mutex::new(sources), table, steps, history })
+        let (session, table, steps, history, probe_host) = Default::default();
+        Arc::new(Desk { session, sources: Mutex::new(sources), table, steps, history, probe_host })
     }
 
     pub fn is_attached(&self) -> bool {
@@ -124,7 +127,11 @@ impl Desk {
                 entry.source = self.sources().of_class(&entry.spec.class_name, None).await;
             }
         }
-        Self::bind_afresh(&mut table, session, |_| true).await
+        Self::bind_afresh(&mut table, session, |_| true).await?;
+        drop(table);
+        self.find_leftovers(session).await?;
+        self.sync_probes().await;
+        Ok(())
     }
 
     /// What other clients have done to this one's stops since it was last told.
@@ -138,6 +145,12 @@ impl Desk {
     }
 
     pub async fn reset(&self, client: Client) -> Result<Dropped> {
+        let dropped = self.drop_own(client).await;
+        self.sync_probes().await;
+        dropped
+    }
+
+    async fn drop_own(&self, client: Client) -> Result<Dropped> {
         let mut table = self.table.lock().await;
         let session = self.attached();
         let owns = |owner: ClientId| client.is_alone || owner == client.id;
@@ -175,6 +188,7 @@ impl Desk {
 
     /// Ends the session, and keeps the breakpoints for the next.
     pub async fn detach(&self) {
+        self.remove_probes().await;
         let session = self.session.lock().take();
         if let Some(session) = session {
             session.leave().await;

@@ -65,8 +65,10 @@ impl Desk {
     pub async fn overview(&self, input: OverviewInput) -> Result<Overview> {
         let selection = Selection::read(input.types.as_deref().unwrap_or("all"), input.filter)?;
         let marks: Vec<_> = self.marks().await?.into_iter().filter(|it| selection.has_mark(it)).collect();
+        self.read_probes().await;
         let table = self.table.lock().await;
-        let breakpoints: Vec<_> = table.views().into_iter().filter(|it| selection.has_breakpoint(it)).collect();
+        let breakpoints: Vec<_> =
+            table.views().into_iter().chain(self.leftovers()).filter(|it| selection.has_breakpoint(it)).collect();
         let watchers: Vec<_> =
             table.watchers.iter().map(|it| it.view.clone()).filter(|it| selection.has_watcher(it)).collect();
         let is_empty = |kind: &&str| match *kind {
@@ -82,6 +84,7 @@ impl Desk {
     pub async fn clear(&self, input: ClearInput, client: Client) -> Result<Cleared> {
         let selection = Selection::read(&input.types, input.filter)?;
         let marks: Vec<_> = self.marks().await?.into_iter().filter(|it| selection.has_mark(it)).collect();
+        self.read_probes().await;
         let mut table = self.table.lock().await;
         let mut kept = 0;
         let mut may_go = |owner| {
@@ -96,6 +99,8 @@ impl Desk {
         if let Some(session) = self.attached() {
             session.handles.marks.lock().retain(|label, _| !marks.iter().any(|mark| mark.label == *label));
         }
+        drop(table);
+        self.sync_probes().await;
         Ok(Cleared { marks, kept: count(kept), ..cleared })
     }
 

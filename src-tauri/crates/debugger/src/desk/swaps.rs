@@ -21,9 +21,9 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(3);
 pub type MovedLines = HashMap<String, BTreeMap<u32, u32>>;
 
 impl Desk {
-    /// Runs a swap of the classes in `moved`. Where they have breakpoints, the program is paused meanwhile, so that no
+    /// Redefines the classes in `moved`. Where they have breakpoints, the program is paused meanwhile, so that no
     /// hit falls between the old requests and the new. `took` says from the swap's outcome whether the JVM changed.
-    pub async fn through_swap<T>(
+    pub(super) async fn rebinding<T>(
         &self,
         moved: &MovedLines,
         swap: impl Future<Output = T>,

@@ -9,6 +9,7 @@ use hotproof_java::types::Type;
 use hotproof_jdwp::commands::{self, reference_type, thread, vm};
 use hotproof_jdwp::{ThreadId, Value};
 
+use super::probes::first_own_frame;
 use super::{Client, Desk, count, locks};
 use crate::error::{Result, unless_gone};
 use crate::session::Session;
@@ -22,7 +23,8 @@ const MAX_FRAMES: i32 = 500;
 /// The agent's threads, but for those that run the program's code.
 const AGENT_THREADS: [&str; 5] =
     ["hotproof-listener", "hotproof-channel", "hotproof-worker", "hotproof-records", "hotproof-start-up"];
-const SYSTEM_THREADS: [&str; 12] = [
+const SYSTEM_THREADS: [&str; 13] = [
+    "hotproof-probes",
     "Reference Handler",
     "Finalizer",
     "Signal Dispatcher",
@@ -111,6 +113,7 @@ pub async fn fold(
     most: usize,
     folded: Folded,
 ) -> Result<(Vec<Frame>, Option<u32>)> {
+    let start = if folded == Folded::Nothing { start } else { start.max(first_own_frame(session, frames)) };
     let (mut shown, mut next, mut calls_runner) = (Vec::new(), start, false);
     while next < frames.len() && shown.len() < most {
         let batch = &frames[next..frames.len().min(next + most * 3)];

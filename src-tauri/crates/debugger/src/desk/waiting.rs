@@ -133,6 +133,7 @@ impl Desk {
     }
 
     async fn why_nothing_stopped(&self, session: &Session, client: ClientId) -> Vec<String> {
+        self.read_probes().await;
         let mut reasons = Vec::new();
         let (steps, stops, busy) =
             session.suspensions.update(|it| (it.give_up_on_steps(client), it.stops(), it.invoking_threads()));
@@ -155,7 +156,11 @@ impl Desk {
                 ((BindingState::Pending, reason), ..) => format!("[PENDING] {}", reason.unwrap_or_default()),
                 (_, Some(gate), _) if !gate.armed => format!("is WAITING for its trigger #{}.", gate.trigger),
                 (_, _, Some(wanted)) if entry.hits < wanted => format!("has had {} of {wanted} hits.", entry.hits),
-                _ if entry.false_conditions > 0 => format!("had a false condition {} times.", entry.false_conditions),
+                _ if entry.binding.probing.is_spent => "has stopped once. The same call arms it again.".to_owned(),
+                _ if entry.false_conditions > 0 => {
+                    let slow = entry.binding.probing.slow_note(&entry.spec, entry.false_conditions).unwrap_or_default();
+                    format!("had a false condition {} times. {slow}", entry.false_conditions).trim_end().to_owned()
+                }
                 _ if entry.hits > 0 => "was not reached again.".to_owned(),
                 _ => "was not reached.".to_owned(),
             };

@@ -9,6 +9,7 @@ use parking_lot::Mutex;
 use tokio::sync::{OnceCell, watch};
 
 use super::cancel::Progress;
+use super::forecast::Forecast;
 use super::scope::FileScope;
 use crate::mirror::Pin;
 use crate::session::Request;
@@ -21,6 +22,7 @@ pub struct EvalCache {
     pub(super) classes: Bounded<(ObjectId, String), ClassId>,
     pub(super) initialized: Bounded<ClassId, ()>,
     pub(super) scopes: Bounded<ClassId, Arc<FileScope>>,
+    pub(super) forecasts: Bounded<ThreadId, Arc<Forecast>>,
     /// They are not pinned: one that has been collected is interned again.
     pub(super) literals: Bounded<Vec<u16>, ObjectId>,
     /// The error that a cancel throws into a thread.

@@ -44,14 +44,18 @@ impl Evaluator<'_> {
         if self.site.is_none()
             && let Some((lease, index)) = &self.context.frame
         {
-            let Frame { id, location } = self.session.frame(lease.thread(), *index).await?;
-            let (class, (locals, hidden)) =
-                (self.session.class(location.class).await?, self.session.locals(location).await?);
-            self.known.insert(class.name.clone(), class.clone());
-            self.site = Some(Arc::new(Site { location, class, locals, hidden }));
-            self.frame_id = Some(id);
+            self.open(self.session.frame(lease.thread(), *index).await?).await?;
         }
         Ok(self.site.clone())
+    }
+
+    pub(super) async fn open(&mut self, Frame { id, location }: Frame) -> Eval<()> {
+        let (class, (locals, hidden)) =
+            (self.session.class(location.class).await?, self.session.locals(location).await?);
+        self.known.insert(class.name.clone(), class.clone());
+        self.site = Some(Arc::new(Site { location, class, locals, hidden }));
+        self.frame_id = Some(id);
+        Ok(())
     }
 
     pub async fn home(&mut self) -> Eval<Option<Arc<ClassInfo>>> {

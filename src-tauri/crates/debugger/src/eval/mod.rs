@@ -10,6 +10,7 @@ mod convert;
 mod edits;
 mod evaluator;
 mod fault;
+mod forecast;
 mod frame;
 mod generics;
 mod invoke;
@@ -30,7 +31,7 @@ use hotproof_java::print;
 use hotproof_java::syntax::{self, Statement};
 use hotproof_java::types::{OBJECT, Primitive, Type};
 use hotproof_jdwp::commands::thread;
-use hotproof_jdwp::{ErrorCode, ObjectId, Value};
+use hotproof_jdwp::{ErrorCode, Location, ObjectId, Value};
 
 pub use cache::EvalCache;
 pub use cancel::cancel;
@@ -139,9 +140,15 @@ impl Context {
         evaluator.finish(outcome, &program.text).await
     }
 
-    pub async fn test(&self, condition: &Program) -> Result<bool> {
+    /// `at` is the place of the event that has just stopped the thread.
+    pub async fn test(&self, condition: &Program, at: Option<Location>) -> Result<bool> {
         let mut evaluator = Evaluator::new(self);
+        let mut hit = None;
+        if let (Some((lease, 0)), Some(at)) = (&self.frame, at) {
+            hit = evaluator.read_ahead(lease.thread(), at).await.ok().map(|frame| (lease.thread(), frame));
+        }
         let result = evaluator.run_program(condition, Some(&Type::Primitive(Primitive::Boolean))).await;
+        hit.into_iter().for_each(|(thread, frame)| evaluator.note_reads(thread, frame));
         Ok(evaluator.finish(result, &condition.text).await?.value() == Some(Value::Boolean(true)))
     }
 

@@ -9,7 +9,7 @@ use super::modifier;
 use crate::error::{Result, unless};
 use crate::session::Session;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Local {
     pub name: String,
     pub signature: String,

@@ -2,7 +2,7 @@
 
 use std::{
     fs,
-    io::Write,
+    io::{Cursor, Read, Write},
     path::{Path, PathBuf},
 };
 
@@ -29,6 +29,16 @@ pub fn install(home: &Path) -> Result<PathBuf, ToolError> {
     };
     write().map_err(|error| file_error(&jar, error))?;
     Ok(jar)
+}
+
+/// One of the jar's classes, for a JVM that is to have it without the agent.
+pub fn class_file(name: &str) -> Result<Vec<u8>, ToolError> {
+    let read = || -> std::io::Result<Vec<u8>> {
+        let (mut jar, mut bytes) = (zip::ZipArchive::new(Cursor::new(JAR))?, Vec::new());
+        jar.by_name(&format!("{}.class", name.replace('.', "/")))?.read_to_end(&mut bytes)?;
+        Ok(bytes)
+    };
+    read().map_err(|error| ToolError::internal(format!("The agent's jar does not give {name}: {error}.")))
 }
 
 pub fn endpoint_folder(home: &Path) -> PathBuf {

@@ -23,7 +23,7 @@ use tokio::{
     sync::{mpsc, oneshot, watch},
 };
 
-pub use files::{Endpoint, agent_option, endpoint_folder, install};
+pub use files::{Endpoint, agent_option, class_file, endpoint_folder, install};
 use messages::{Hello, Records};
 
 const PROTOCOL_VERSION: u32 = 1;

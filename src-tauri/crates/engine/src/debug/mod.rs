@@ -4,11 +4,13 @@ pub mod attach;
 mod compiler;
 pub mod console;
 pub mod diagnose;
+mod probes;
 mod sources;
 
 use std::{
     collections::{BTreeSet, HashMap},
     sync::Arc,
+    time::Duration,
 };
 
 use hotproof_api::{Caller, ClientId, ConnectionId, ErrorCode, ToolError};
@@ -21,6 +23,7 @@ use sources::JvmSources;
 
 /// The desks of JVMs that have ended are kept for a reconnect, and for their history.
 const MAX_DETACHED: usize = 10;
+const RESTORE_TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(Clone)]
 pub struct Seat {
@@ -98,6 +101,13 @@ impl Engine {
         }
     }
 
+    /// Restores the classes that have fast probes. Those that take too long are left to go inert.
+    pub(crate) async fn remove_probes(&self) {
+        let desks: Vec<_> = self.debugging.0.lock().all.iter().map(|seat| seat.desk.clone()).collect();
+        let removing = futures_util::future::join_all(desks.iter().map(|desk| desk.remove_probes()));
+        let _ = tokio::time::timeout(RESTORE_TIMEOUT, removing).await;
+    }
+
     /// Gives a connection's debugger, if it has one, to a desk, and makes that the client's current one.
     pub(crate) async fn seat(&self, connection: &Connection, client: ClientId) -> Result<Option<Seat>, ToolError> {
         let Ok(joined) = connection.debugger() else { return Ok(None) };
@@ -110,6 +120,7 @@ impl Engine {
                 let desk = own
                     .or_else(|| self.debugging.waiting(client))
                     .map_or_else(|| Desk::new(sources.clone()), |it| it.desk);
+                desk.use_probe_host(Arc::new(compiler::JvmCompiler::new(self, Some(connection.id.clone()))));
                 desk.attach(&joined.session, sources.clone()).await?;
                 let address = joined.port.map(|port| (joined.host.clone(), port));
                 Seat { desk, connection: Some(connection.id.clone()), address, sources }

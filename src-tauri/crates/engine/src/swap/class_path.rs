@@ -41,7 +41,12 @@ impl ClassPath {
             let archive = (!inner.ends_with(".jar")).then(|| ZipArchive::new(File::open(path).ok()?).ok())??;
             Some(Entry::Jar { path: path.into(), archive, prefix })
         };
-        ClassPath(entries.iter().filter_map(open).collect())
+        let mut opened = Vec::new();
+        for mut entry in entries.iter().filter_map(open) {
+            let named = named_in_manifest(&mut entry).unwrap_or_default();
+            opened.extend([entry].into_iter().chain(named.iter().filter_map(open)));
+        }
+        ClassPath(opened)
     }
 
     pub fn class(&mut self, name: &str) -> Option<Vec<u8>> {
@@ -56,10 +61,44 @@ impl ClassPath {
     }
 }
 
+/// Surefire's whole class path is in the manifest of an otherwise empty jar.
+fn named_in_manifest(entry: &mut Entry) -> Option<Vec<String>> {
+    let Entry::Jar { path, archive, .. } = entry else { return None };
+    let manifest = read(archive.by_name("META-INF/MANIFEST.MF").ok()?, path)?.bytes;
+    let unfolded = String::from_utf8_lossy(&manifest).replace('\r', "").replace("\n ", "");
+    let urls = unfolded.lines().find_map(|line| line.strip_prefix("Class-Path:"))?.split_whitespace();
+    let folder = path.parent()?;
+    Some(urls.map(|url| folder.join(path_of(url)).to_string_lossy().into_owned()).collect())
+}
+
+fn path_of(url: &str) -> String {
+    let escaped = url.strip_prefix(if cfg!(windows) { "file:/" } else { "file:" }).unwrap_or(url);
+    let mut parts = escaped.split('%');
+    let mut bytes = Vec::from(parts.next().unwrap_or_default());
+    for part in parts {
+        match part.split_at_checked(2).and_then(|(hex, rest)| Some((u8::from_str_radix(hex, 16).ok()?, rest))) {
+            Some((byte, rest)) => bytes.extend([byte].into_iter().chain(rest.bytes())),
+            None => bytes.extend([b'%'].into_iter().chain(part.bytes())),
+        }
+    }
+    String::from_utf8_lossy(&bytes).into_owned()
+}
+
 fn read(content: impl Read, file: &Path) -> Option<Found> {
     let mut bytes = Vec::new();
     content.take(MAX_FILE_BYTES).read_to_end(&mut bytes).ok()?;
     let modified =
         fs::metadata(file).and_then(|it| it.modified()).ok().and_then(|at| at.duration_since(UNIX_EPOCH).ok());
     Some(Found { bytes, modified_at: modified.map(|since| EpochMillis(since.as_millis() as u64)) })
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::path_of;
+
+    #[test]
+    fn a_manifest_names_files_by_url() {
+        assert_eq!(path_of("file:/my%20project/caf%C3%A9/100%"), "/my project/café/100%");
+        assert_eq!(path_of("../classes/"), "../classes/");
+    }
 }

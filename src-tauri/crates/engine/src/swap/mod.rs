@@ -27,6 +27,7 @@ pub use edit::{Edit, Judgement};
 pub use ledger::Ledger;
 pub use survey::Workbench;
 pub use target::class_path;
+pub use target::read_classes;
 
 /// A reload that has ended.
 pub struct Reload {

@@ -22,6 +22,8 @@ fn title(breakpoint: &Breakpoint) -> String {
         BreakpointKind::ExceptionBreakpoint => "Exception breakpoint",
         BreakpointKind::FieldBreakpoint => "Field breakpoint",
         BreakpointKind::Logpoint => "Logpoint",
+        BreakpointKind::FastBreakpoint => "Fast breakpoint",
+        BreakpointKind::FastLogpoint => "Fast logpoint",
     };
     format!("{kind} #{} {}", breakpoint.breakpoint_id, breakpoint.target)
 }
@@ -32,12 +34,13 @@ fn summary(breakpoint: &Breakpoint) -> String {
     let state = match breakpoint.state {
         BindingState::Bound => String::new(),
         BindingState::Pending => format!(" [PENDING]{}", optional(" ", reason.map(|reason| format!("({reason})")))),
+        BindingState::Recovered => format!(" [RECOVERED] ({})", reason.unwrap_or_default()),
         BindingState::Failed => format!(" [FAILED: {}]", reason.unwrap_or("it cannot be bound")),
     };
     let usual_policy = match breakpoint.kind {
-        BreakpointKind::Breakpoint => Suspend::All,
+        BreakpointKind::Breakpoint | BreakpointKind::FastBreakpoint => Suspend::All,
         BreakpointKind::ExceptionBreakpoint | BreakpointKind::FieldBreakpoint => Suspend::Thread,
-        BreakpointKind::Logpoint => breakpoint.suspend_policy,
+        BreakpointKind::Logpoint | BreakpointKind::FastLogpoint => breakpoint.suspend_policy,
     };
     let facts = [
         Some(title(breakpoint) + &state),

@@ -1,6 +1,7 @@
 //! The short texts in which the debugger's tools answer.
 
 mod breakpoints;
+mod probes;
 mod running;
 mod session;
 #[cfg(test)]

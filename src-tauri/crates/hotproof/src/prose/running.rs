@@ -19,6 +19,7 @@ pub fn headline(stop: &StopSummary) -> String {
     let tag = match (stop.cause, stop.breakpoint_id) {
         (StopCause::Breakpoint, Some(id)) => format!("breakpoint={id}"),
         (StopCause::FieldBreakpoint, Some(id)) => format!("field_breakpoint={id}"),
+        (StopCause::FastBreakpoint, Some(id)) => format!("fast_breakpoint={id}"),
         (StopCause::Exception, Some(id)) => format!("id={id}, via=exception"),
         (cause, _) => format!("via={cause}"),
     };

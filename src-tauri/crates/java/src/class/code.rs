@@ -21,6 +21,7 @@ pub mod opcode {
     pub const INVOKESTATIC: u8 = 184;
     pub const INVOKEDYNAMIC: u8 = 186;
     pub const NEW: u8 = 187;
+    pub const ANEWARRAY: u8 = 189;
     pub const ATHROW: u8 = 191;
     pub const CHECKCAST: u8 = 192;
     pub const MONITOREXIT: u8 = 195;

@@ -1,8 +1,10 @@
-//! Taking the agent's counters out of code that was read from a JVM. Their shapes are in docs/agent-protocol.md.
+//! Taking the agent's counters, and fast probes, out of code that was read from a JVM. Their shapes are in
+//! docs/agent-protocol.md and docs/probes.md.
 
 use super::code::{Code, opcode};
 
 const COUNTERS: &str = "dev/hotproof/boot/Counters.";
+const FAST_PROBE: &str = "dev/hotproof/boot/FastSite.hit:";
 
 /// For each instruction, whether it is the method's own.
 pub(super) fn own_instructions(code: &Code) -> Vec<bool> {
@@ -11,6 +13,10 @@ pub(super) fn own_instructions(code: &Code) -> Vec<bool> {
         if let Some(method) = op.operand_of(opcode::INVOKESTATIC).and_then(|operand| operand.strip_prefix(COUNTERS)) {
             let pushes = if method.starts_with("hit:") { 1 } else { 3 };
             kept[index.saturating_sub(pushes)..=index].fill(false);
+        }
+        if op.operand_of(opcode::INVOKESTATIC).is_some_and(|operand| operand.starts_with(FAST_PROBE)) {
+            let array = code.instructions[..index].iter().rposition(|it| it.op.operand_of(opcode::ANEWARRAY).is_some());
+            kept[array.map_or(index, |array| array.saturating_sub(1))..=index].fill(false);
         }
     }
     kept

@@ -114,6 +114,11 @@ impl Class {
         digest(&format!("{outline:?}{related:?}{:?}", methods.collect::<Vec<_>>()))
     }
 
+    /// Whether it has every string constant of `other`.
+    pub fn has_texts_of(&self, other: &Class) -> bool {
+        other.constants.iter().filter(|text| text.starts_with('"')).all(|text| self.constants.contains(text))
+    }
+
     /// This class as a debugger would see it in a JVM that holds `live`.
     ///
     /// JDWP shows no exception tables, annotations, nests or bootstrap arguments. It does show the constant pool, so

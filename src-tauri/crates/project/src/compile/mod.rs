@@ -3,6 +3,7 @@
 mod affected;
 mod helper;
 mod options;
+mod weaving;
 mod wire;
 mod workshop;
 

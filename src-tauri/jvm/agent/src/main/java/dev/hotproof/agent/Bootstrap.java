@@ -27,7 +27,9 @@ public final class Bootstrap {
                 String path = entry.getName();
                 if (path.startsWith("dev/hotproof/boot/") && path.endsWith(".class") && !path.contains("package-info")) {
                     String name = path.substring(0, path.length() - ".class".length()).replace('/', '.');
-                    Internals.define(name, Resources.readAll(file.getInputStream(entry)), null, null);
+                    if (!isDefined(name)) {
+                        Internals.define(name, Resources.readAll(file.getInputStream(entry)), null, null);
+                    }
                     names.add(name);
                 }
             }
@@ -36,5 +38,14 @@ public final class Bootstrap {
             Class.forName(name, true, null);
         }
         return new Services(instrumentation, jar)::announce;
+    }
+
+    /** The debugger defines the classes of fast probes in a JVM that has no agent yet. */
+    private static boolean isDefined(String name) {
+        try {
+            return name.startsWith("dev.hotproof.boot.Fast") && Class.forName(name, false, null) != null;
+        } catch (ClassNotFoundException absent) {
+            return false;
+        }
     }
 }

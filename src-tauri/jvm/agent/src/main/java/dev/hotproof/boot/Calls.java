@@ -44,6 +44,7 @@ public final class Calls {
         Call[] calls = Arrays.copyOf(running, running.length + 1);
         calls[calls.length - 1] = call;
         running = calls;
+        FastProbe.hasCalls = true;
         anyRunning = true;
         return call;
     }

@@ -61,6 +61,8 @@ public final class Main {
             compile();
         } else if (request == SnippetRequest.CODE) {
             SnippetRequest.answer(wire, compiler);
+        } else if (request == ProbeWeaver.CODE) {
+            ProbeWeaver.answer(wire);
         } else {
             throw new IOException("Unknown request " + request);
         }
