@@ -147,7 +147,7 @@ async fn commands_that_would_harm_never_leave() {
         client.send(method::LineTable { class, method }).await.err(),
         client.send(method::VariableTable { class, method }).await.err(),
         client.send(method::Bytecodes { class, method }).await.err(),
-        client.send(vm::CreateString { text: "x".repeat(MAX_PACKET_SIZE) }).await.err(),
+        client.send(vm::CreateString { text: "x".repeat(MAX_PACKET_SIZE).as_str().into() }).await.err(),
     ];
     assert!(refusals.iter().all(|error| matches!(error, Some(JdwpError::NotSent { .. }))), "{refusals:?}");
     client.send(vm::Resume {});

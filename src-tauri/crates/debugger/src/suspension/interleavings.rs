@@ -164,8 +164,8 @@ impl World {
             }
             25 | 26 => self.wait(client, None),
             27 => self.wait(client, Some(thread)),
-            28 => self.release_as(client, |ledger| drop(ledger.resume(client))),
-            29 => self.release_as(client, |ledger| drop(ledger.resume_thread(thread, client))),
+            28 => self.release_as(client, |ledger| _ = ledger.resume(client)),
+            29 => self.release_as(client, |ledger| _ = ledger.resume_thread(thread, client)),
             30 if thread != AGENT => drop(self.ledger.hold(thread, client)),
             31 if self.ledger.is_held(thread) => drop(self.ledger.begin_step(thread, client)),
             32 => drop(self.ledger.cancel_sets_holding(thread)),
