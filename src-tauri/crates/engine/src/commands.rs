@@ -146,7 +146,8 @@ impl Handler for Engine {
             |desk, input, client| desk.set_field_breakpoint(input, client);
         jdwp_set_field_logpoint(FieldLogpointInput, field) -> Breakpoint =
             |desk, input, client| desk.set_field_logpoint(input, client);
-        jdwp_set_fast_logpoint(FastLogpointInput) -> Probed = |desk, input, client| desk.set_fast_logpoint(input, client);
+        jdwp_set_fast_logpoint(FastLogpointInput) -> Probed =
+            |desk, input, client| desk.set_fast_logpoint(input, client);
         jdwp_set_fast_breakpoint(FastBreakpointInput) -> Probed =
             |desk, input, client| desk.set_fast_breakpoint(input, client);
         jdwp_restore_fast_logpoints(RestoreInput) -> Probed = |desk, input, _| desk.restore_leftover(input);

@@ -1,7 +1,8 @@
 //! Reading a condition's variables in one round trip, where a thread hits the same place again and again.
 //!
-//! Reading a variable needs the frame's id, which takes a round trip of its own. But HotSpot's ids are the frame's depth
-//! under a count of the thread's resumes. So once they have risen evenly, the next is guessed. The JVM refuses a wrong one.
+//! Reading a variable needs the frame's id, which takes a round trip of its own. But HotSpot's ids are the frame's
+//! depth under a count of the thread's resumes. So once they have risen evenly, the next is guessed. The JVM refuses a
+//! wrong one.
 
 use std::sync::Arc;
 

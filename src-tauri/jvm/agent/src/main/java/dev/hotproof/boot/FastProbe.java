@@ -5,8 +5,8 @@ import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import java.util.concurrent.atomic.AtomicLongFieldUpdater;
 
 /**
- * One fast breakpoint or logpoint: its switch, its counts and its ring. The debugger reads and writes the fields by name,
- * so it needs no thread to do so. It also defines this class and {@link FastSite}, alone, in a JVM without the agent.
+ * One fast breakpoint or logpoint: its switch, its counts and its ring. The debugger reads and writes the fields by
+ * name, so it needs no thread to do so. It also defines this class and {@link FastSite} in a JVM without the agent.
  */
 public final class FastProbe implements Runnable {
     static final int ON = 1;

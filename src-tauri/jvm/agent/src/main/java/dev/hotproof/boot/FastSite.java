@@ -159,8 +159,8 @@ public final class FastSite {
     }
 
     /**
-     * The JVM skips a breakpoint that is the very one which the thread met last, if that was in a call that the debugger
-     * made after a step. So a thread takes two in turn.
+     * The JVM skips a breakpoint that is the very one which the thread met last, if that was in a call that the
+     * debugger made after a step. So a thread takes two in turn.
      */
     private void stop(char kind, String text) {
         boolean[] flags = FLAGS.get();

@@ -209,7 +209,8 @@ final class ProbeWeaver {
         for (AbstractInsnNode node = constructor.instructions.getFirst(); node != place; node = node.getNext()) {
             if (node.getOpcode() == Opcodes.NEW) {
                 unbuilt++;
-            } else if (node instanceof MethodInsnNode && ((MethodInsnNode) node).name.equals("<init>") && --unbuilt == 0) {
+            } else if (node instanceof MethodInsnNode && ((MethodInsnNode) node).name.equals("<init>")
+                    && --unbuilt == 0) {
                 return true;
             }
         }
