@@ -74,7 +74,7 @@ async fn a_second_debugger_is_told_of_the_first() {
     for release in RELEASES {
         let mut target = Target::listening(release, "suspend=y,address=127.0.0.1:0");
         let port = target.port().await;
-        let _first = Debugger::connect("127.0.0.1", port, PATIENCE).await.unwrap();
+        let _first = Debugger::connect("127.0.0.1", port, PATIENCE).await.inspect(Debugger::start).unwrap();
         let error = Debugger::connect("127.0.0.1", port, PATIENCE).await.err();
         assert!(matches!(error, Some(DebuggerError::Occupied { pid, .. }) if pid == target.program.pid), "{error:?}");
         target.assert_ticks().await;
