@@ -145,6 +145,23 @@ describe("a step", () => {
     expect(await rig.finish(job)).toBe("11035");
   });
 
+  test("onto a breakpoint stops once, also when a method is called there", async () => {
+    const { job } = await rig.stopAt("calls", RUN);
+    await rig.breakAt("jdk");
+    expect(await lineAfter("over")).toBe(rig.line("jdk"));
+    expect(await rig.evaluate("name()")).toBe('"steps"');
+    expect((await rig.step("over")).summary.at?.line).toBe(rig.line("guarded"));
+    expect(await rig.finish(job)).toBe("11035");
+  });
+
+  test("followed by an evaluation that passes a breakpoint does not make the thread miss it", async () => {
+    await rig.stopAt("calls", RUN);
+    await rig.breakAt("name");
+    expect(await lineAfter("over")).toBe(rig.line("jdk"));
+    expect(await rig.evaluate("name()")).toBe('"steps"');
+    expect((await rig.next({ timeoutMs: 10_000 })).summary.at?.line).toBe(rig.line("name"));
+  });
+
   test("that is pending keeps a wait from releasing other stops", async () => {
     const { threadId } = await rig.stopAt("slow", "app.Steps.slow", { suspendPolicy: "thread" });
     await rig.breakAt("open", { suspendPolicy: "thread" });

@@ -25,7 +25,7 @@ const MAX_CLEARINGS: usize = 4;
 #[derive(Default)]
 pub struct Progress {
     /// Whether Interrupt and Stop reach the thread at once.
-    reachable: bool,
+    pub reachable: bool,
     thrown: bool,
     pub in_call: bool,
     pub cancelled: bool,
@@ -52,6 +52,12 @@ impl Evaluator<'_> {
         let raised = self.call_aside(UNUSED_METHOD, Dispatch::New, Vec::new()).await?;
         progress.send_modify(|progress| progress.reachable = raised.exception.object().is_none());
         Ok(())
+    }
+
+    /// When a step's event ends, the JVM takes the breakpoint that the thread met last for one that the step has
+    /// reported, and skips it from then on. So that must not be one which this evaluation passed.
+    pub async fn forget_last_breakpoint(&mut self) -> Eval<()> {
+        self.call_aside(UNUSED_METHOD, Dispatch::New, Vec::new()).await.map(drop)
     }
 
     /// It raises an event within the agent, which reports none.

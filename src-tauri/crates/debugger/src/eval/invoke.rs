@@ -34,6 +34,8 @@ pub struct Running {
     progress: watch::Sender<Progress>,
     /// Whether the agent was told that the thread works for no `invoke_java_method` call.
     left_call: bool,
+    /// How many event sets had arrived when it began.
+    arrivals: u64,
 }
 
 impl<'a> Evaluator<'a> {
@@ -106,7 +108,7 @@ impl<'a> Evaluator<'a> {
         let thread = self.require_thread("This")?.thread();
         let (progress, left_call) = (watch::Sender::default(), self.agent_runs_a_call().await?);
         self.session.evaluations.running.lock().insert(thread, progress.clone());
-        self.running = Some(Running { progress: progress.clone(), left_call });
+        self.running = Some(Running { progress: progress.clone(), left_call, arrivals: self.arrivals() });
         if left_call {
             let enter = (CALLS, "enter", "(Ljava/lang/Object;Ldev/hotproof/boot/Call;)V");
             let entered =
@@ -129,9 +131,16 @@ impl<'a> Evaluator<'a> {
         outcome.and_then(|value| cleaned.map(|()| value)).map_err(|fault| fault.into_error(text))
     }
 
+    fn arrivals(&self) -> u64 {
+        self.session.suspensions.read(|ledger| ledger.arrivals)
+    }
+
     async fn clean_up(&mut self, running: &Running, thread: ObjectId) -> Eval<()> {
         if running.progress.borrow().cancelled {
             self.clear_interrupt().await?;
+        }
+        if running.progress.borrow().reachable && self.arrivals() != running.arrivals {
+            self.forget_last_breakpoint().await?;
         }
         if running.left_call {
             self.call_aside((CALLS, "leave", "(Ljava/lang/Object;)V"), Dispatch::Static, vec![thread.into()]).await?;
