@@ -214,9 +214,10 @@ describe("pop frame", () => {
   });
 
   test("is refused under a native frame, and the stop stays", async () => {
-    await rig.stopAt("calls", RUN);
+    // Reflection makes only a method's first calls through native code, and no other test has the driver call this one.
+    await rig.stopAt("try", "app.Steps.guarded");
     expect((await rig.fails("jdwp_pop_frame")).text).toContain("native");
-    expect(await lineAfter("over")).toBe(rig.line("jdk"));
+    expect(await lineAfter("over")).toBe(rig.line("try") + 2);
   });
 });
 
