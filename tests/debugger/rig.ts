@@ -161,6 +161,7 @@ export class Rig extends Client {
   readonly #sources: Sources;
   readonly #options: RigOptions;
   #jobs = 0;
+  readonly #unsettled: (() => boolean)[] = [];
 
   constructor(sources: Sources, options: RigOptions = {}) {
     super();
@@ -244,7 +245,16 @@ export class Rig extends Client {
     const number = ++this.#jobs;
     const done = new RegExp(`done ${number}: (.*)\\r?\\n`);
     jvm.send(`${number} ${method.replace(/\.(\w+)$/, " $1")} ${thread}`);
-    return { result: async () => (await jvm.waitFor(done))[1] ?? "", ended: () => done.test(jvm.output()) };
+    const ended = () => done.test(jvm.output());
+    this.#unsettled.push(() => ended() || !jvm.alive());
+    return { result: async () => (await jvm.waitFor(done))[1] ?? "", ended };
+  }
+
+  /** Lets the jobs so far end, so that none meets a later test's breakpoint. Some are meant never to. */
+  async settle(): Promise<void> {
+    const jobs = this.#unsettled.splice(0);
+    const giveUpAt = Date.now() + 2_000;
+    await eventually(() => jobs.every((isOver) => isOver()) || Date.now() > giveUpAt);
   }
 
   /** Sets a breakpoint, runs the method and waits until it stops there. */
@@ -264,6 +274,7 @@ export function sharedRig(sources: Sources, options: RigOptions = {}): Rig {
   afterEach(async () => {
     await rig.ok("jdwp_reset");
     await rig.ok("jdwp_clear", { types: "mark" });
+    await rig.settle();
   });
   afterAll(() => rig.workspace.dispose());
   return rig;
