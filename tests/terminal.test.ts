@@ -173,6 +173,7 @@ describe("debugging", () => {
     await call("jdwp_clear", { types: "all" });
     edit("sweets / children", "sweets * children");
     expect((await verify("leave")).stdout).toMatch(/\nFrames +Frame 0 of .* the old Greeter\. .*jdwp_pop_frame/);
+    expect((await call("jdwp_pop_frame")).stdout).toContain("> return sweets * children;");
   });
 
   test("prose is what MCP gets, with control characters escaped, and failures on standard error", async () => {

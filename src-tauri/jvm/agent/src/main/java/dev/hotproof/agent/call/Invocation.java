@@ -13,6 +13,8 @@ import dev.hotproof.agent.jvm.Spring;
 import dev.hotproof.agent.values.Text;
 import dev.hotproof.boot.Call;
 import dev.hotproof.boot.Calls;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -144,13 +146,13 @@ public final class Invocation {
         }
     }
 
-    private void call(CallRecords records) throws IllegalAccessException {
+    private void call(CallRecords records) throws ReflectiveOperationException {
         Call call = Calls.begin(records);
         long start = System.nanoTime();
         try {
             Calls.enter(this, call);
             try {
-                outcome.value = method.invoke(target, arguments.values);
+                outcome.value = invoke();
             } catch (InvocationTargetException thrown) {
                 outcome.thrown = thrown.getCause();
             } finally {
@@ -164,6 +166,26 @@ public final class Invocation {
             Calls.end(call).forEach((counter, count) -> counts.addProperty(counter.toString(), count));
             reply.addProperty("durationMillis", (System.nanoTime() - start) / 1000 / 1000.0);
             reply.add("counts", counts);
+        }
+    }
+
+    /** Before Java 18 reflection calls through native code, and a debugger cannot pop a frame whose caller is native. */
+    private Object invoke() throws ReflectiveOperationException {
+        Class<?> owner = method.getDeclaringClass();
+        if (owner.getClassLoader() == null) {
+            return method.invoke(target, arguments.values);
+        }
+        MethodHandle handle = MethodHandles.lookup().unreflect(method).asFixedArity();
+        if (Modifier.isStatic(method.getModifiers())) {
+            // An initialiser that fails is not the method throwing.
+            Class.forName(owner.getName(), true, owner.getClassLoader());
+        } else {
+            handle = handle.bindTo(target);
+        }
+        try {
+            return handle.invokeWithArguments(arguments.values);
+        } catch (Throwable thrown) {
+            throw new InvocationTargetException(thrown);
         }
     }
 
