@@ -14,6 +14,13 @@ import { end, started } from "./display.ts";
 
 const PATIENCE_MILLIS = 120_000;
 
+/** The driver answers a quit before it has ended the window, which would outlive it. Both are in one process group. */
+async function endWithWindow(server: ChildProcess): Promise<void> {
+  const isRunning = server.exitCode === null && server.signalCode === null;
+  if (isRunning && server.pid !== undefined) process.kill(-server.pid);
+  await end(server);
+}
+
 /** A selector for the elements with these accessible names, each inside the one before. */
 export function named(...names: string[]): string {
   return names.map((name) => `[aria-label="${name}"]`).join(" ");
@@ -32,6 +39,7 @@ export class AppWindow {
     const server = spawn("WebKitWebDriver", [`--port=${port}`, "--host=127.0.0.1"], {
       env: { ...process.env, ...env, TAURI_WEBVIEW_AUTOMATION: "true", XDG_DATA_HOME: profile },
       stdio: "ignore",
+      detached: true,
     });
     await started(server);
     try {
@@ -45,7 +53,7 @@ export class AppWindow {
         .build();
       return new AppWindow(driver, server, profile);
     } catch (error) {
-      await end(server);
+      await endWithWindow(server);
       throw error;
     }
   }
@@ -85,7 +93,7 @@ export class AppWindow {
   }
 
   async close(): Promise<void> {
-    await this.driver.quit().finally(() => end(this.server));
+    await this.driver.quit().finally(() => endWithWindow(this.server));
     await rm(this.profile, { recursive: true, force: true, maxRetries: 5 });
   }
 
