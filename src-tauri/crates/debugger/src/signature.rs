@@ -2,8 +2,6 @@
 
 use hotproof_java::types::Type;
 
-pub const STATIC: u32 = 0x0008;
-
 pub fn of_class(name: &str) -> String {
     format!("L{};", name.replace('.', "/"))
 }

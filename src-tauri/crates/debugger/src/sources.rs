@@ -7,6 +7,9 @@ use hotproof_api::ToolError;
 
 use crate::compiled::Compiler;
 
+/// How much of its source line a breakpoint or a stop shows.
+pub const ECHOED_LENGTH: usize = 200;
+
 #[derive(Debug)]
 pub struct SourceFile {
     /// A path in the project, or a file in a jar.

@@ -14,11 +14,10 @@ use super::spec::{Spec, Target};
 use crate::error::Result;
 use crate::eval::Program;
 use crate::session::Session;
-use crate::sources::SourceFile;
+use crate::sources::{ECHOED_LENGTH, SourceFile};
 
 const MAX_BREAKPOINTS: usize = 1000;
 const MAX_WATCHERS: usize = 1000;
-const MAX_SOURCE_LINE: usize = 200;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Gate {
@@ -204,7 +203,7 @@ impl Entry {
             kind: spec.kind(),
             class_name: spec.class_name.clone(),
             target: spec.describe_target(),
-            source_line: self.source.as_ref().and_then(|source| source.excerpt(line?, MAX_SOURCE_LINE)),
+            source_line: self.source.as_ref().and_then(|source| source.excerpt(line?, ECHOED_LENGTH)),
             suspend_policy: spec.suspend,
             condition: spec.condition.as_ref().map(|program| program.text.clone()),
             expression: spec.expression.as_ref().map(|program| program.text.clone()),

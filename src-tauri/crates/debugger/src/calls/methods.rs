@@ -10,6 +10,7 @@ use hotproof_jdwp::{ClassId, ErrorCode, MethodId, Value};
 use super::Call;
 use super::runner::{FOR_NAME, Runner};
 use crate::error::{DebuggerError, Result, unless, unless_gone};
+use crate::mirror::modifier;
 use crate::session::Session;
 use crate::{classes, inspect, signature};
 
@@ -28,7 +29,7 @@ pub struct Method {
 
 impl Method {
     pub fn is_static(&self) -> bool {
-        self.modifiers & signature::STATIC != 0
+        self.modifiers & modifier::STATIC != 0
     }
 
     pub fn parameter_types(&self) -> Vec<String> {

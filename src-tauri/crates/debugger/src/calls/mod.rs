@@ -15,10 +15,9 @@ use hotproof_jdwp::{ClassId, Value};
 pub use runner::{FOR_NAME, JdkMethod, Runner};
 
 use crate::error::{DebuggerError, Result};
+use crate::mirror::modifier;
 use crate::session::Session;
 use once::Handle;
-
-const ABSTRACT: u32 = 0x0400;
 
 #[derive(Clone, Debug)]
 pub struct Call {
@@ -103,7 +102,7 @@ async fn find_receiver(runner: &Runner<'_>, class: ClassId, name: &str, loader: 
         let live = if instances.len() > 1 { "several live instances" } else { "no live instance" };
         DebuggerError::invalid_call(format!("{name} has {live}, and {why}. Finding a receiver needs the agent."))
     };
-    if session.send(reference_type::Modifiers { class }).await? & ABSTRACT != 0 {
+    if session.send(reference_type::Modifiers { class }).await? & modifier::ABSTRACT != 0 {
         return Err(refuse("is abstract"));
     }
     let declared = methods::declared_methods(session, class).await?;

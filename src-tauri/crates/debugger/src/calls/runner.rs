@@ -7,10 +7,10 @@ use hotproof_jdwp::{ClassId, MethodId, ObjectId, Value};
 
 use super::idle_thread;
 use crate::error::{DebuggerError, Result};
-use crate::mirror::Pin;
+use crate::inspect;
+use crate::mirror::{Pin, modifier};
 use crate::session::Session;
 use crate::suspension::Lease;
-use crate::{inspect, signature};
 
 /// A new object can be collected before the command that guards it arrives. It is then made again.
 const MAX_ATTEMPTS: usize = 200;
@@ -155,7 +155,7 @@ impl<'a> Runner<'a> {
         let method = method.ok_or_else(missing)?;
         let kind = match name {
             "<init>" => Kind::Constructor,
-            _ if method.modifiers & signature::STATIC != 0 => Kind::Static,
+            _ if method.modifiers & modifier::STATIC != 0 => Kind::Static,
             _ => Kind::Instance,
         };
         let found = JdkMethod { class, method: method.id, kind };

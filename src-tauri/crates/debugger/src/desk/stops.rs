@@ -10,13 +10,13 @@ use hotproof_jdwp::commands::thread;
 use super::{Client, Desk, count, inspection, threads};
 use crate::error::{DebuggerError, Result};
 use crate::session::Session;
+use crate::sources::ECHOED_LENGTH;
 use crate::suspension::HeldStop;
 use crate::values::{self, Page, Size};
 
 const FRAMES_AT_A_STOP: usize = 5;
 const MAX_THIS_FIELDS: usize = 30;
 const MAX_UNSEEN_LISTED: usize = 20;
-const MAX_SOURCE_LINE: usize = 200;
 
 /// How much of a stop is described.
 #[derive(Clone, Copy)]
@@ -107,7 +107,7 @@ impl Desk {
             self.marks(),
         )?;
         let line = frames.first().and_then(|frame| frame.at.line);
-        stop.source_line = source.as_ref().and_then(|source| source.excerpt(line?, MAX_SOURCE_LINE));
+        stop.source_line = source.as_ref().and_then(|source| source.excerpt(line?, ECHOED_LENGTH));
         stop.notes.extend(why.map(str::to_owned).into_iter().chain(source.and_then(|source| source.warning())));
         (stop.frames, stop.frame_count, stop.locals, stop.marks) = (frames, count(all.len()), locals, marks);
         if let Some(this) = this.object().filter(|_| depth.with_fields) {
