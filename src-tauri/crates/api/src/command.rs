@@ -5,16 +5,7 @@ use std::sync::LazyLock;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::{
-    Caller, Choice, ToolError,
-    call::{Followed, Invocation, Run},
-    capture::Page,
-    connection::{Attached, ConnectionList, JvmList, Status},
-    event::Snapshot,
-    input,
-    launch::{ConfigurationList, Launched},
-    swap::{Operation, Reloaded},
-};
+use crate::{Caller, Choice, ToolError, input};
 
 /// Who may use a command.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -99,38 +90,39 @@ pub(crate) trait Output: Serialize {
     }
 }
 
-impl Output for Attached {}
-impl Output for ConfigurationList {}
-impl Output for ConnectionList {}
-impl Output for JvmList {}
-impl Output for Launched {}
-impl Output for Operation {}
-impl Output for Snapshot {}
-impl Output for Status {}
-impl<T: Serialize> Output for Page<T> {}
-
-impl Output for Invocation {
-    fn failure(&self) -> Option<&ToolError> {
-        self.error.as_ref()
-    }
+macro_rules! area_trait {
+    ($area:ident; $($(#[doc = $doc:literal])+ $name:ident($input:ty) -> $output:ty [$($property:ident),+];)*) => {
+        /// Carries out the commands of one area.
+        pub trait $area: Sync {
+            $(
+                $(#[doc = $doc])+
+                fn $name(&self, input: $input, caller: &Caller) -> impl Future<Output = Result<$output, ToolError>> + Send;
+            )*
+        }
+    };
 }
 
-impl Output for Followed {
-    fn failure(&self) -> Option<&ToolError> {
-        self.invocation.error.as_ref()
-    }
+macro_rules! areas {
+    ($($area:ident = $rows:ident,)+) => {
+        $(crate::gather! { [$rows] area_trait $area; })+
+
+        /// Carries out every command.
+        pub trait Handler: Sync $(+ $area)+ {}
+
+        impl<T: Sync $(+ $area)+> Handler for T {}
+    };
 }
 
-impl Output for Reloaded {
-    fn failure(&self) -> Option<&ToolError> {
-        self.0.error.as_ref()
-    }
-}
-
-impl Output for Run {
-    fn failure(&self) -> Option<&ToolError> {
-        self.error.as_ref()
-    }
+areas! {
+    ProvingCommands = proving_commands,
+    ConnectingCommands = connecting_commands,
+    LaunchingCommands = launching_commands,
+    FindingCommands = finding_commands,
+    CallingCommands = calling_commands,
+    RecordsCommands = records_commands,
+    DebuggingCommands = debugging_commands,
+    SessionCommands = session_commands,
+    WorkbenchCommands = workbench_commands,
 }
 
 macro_rules! declare {
@@ -145,14 +137,6 @@ macro_rules! declare {
                 input_schema: input::schema::<$input>(),
             }),+]
         });
-
-        /// Carries out the commands.
-        pub trait Handler: Sync {
-            $(
-                $(#[doc = $doc])+
-                fn $name(&self, input: $input, caller: &Caller) -> impl Future<Output = Result<$output, ToolError>> + Send;
-            )+
-        }
 
         async fn run(handler: &impl Handler, name: &str, input: Value, caller: &Caller) -> Result<Reply, ToolError> {
             let command = CommandSpec::find(name)?;

@@ -1,0 +1,7 @@
+//! Finding what to call.
+
+use hotproof_api::command::FindingCommands;
+
+use crate::Engine;
+
+impl FindingCommands for Engine {}
