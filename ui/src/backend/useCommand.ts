@@ -5,10 +5,12 @@ import { useCallback, useRef, useState } from "react";
 
 import type { Outcome, ToolError } from "./bindings.ts";
 
-type Command<Input, Output> = (input: Input, progress: Channel<string>) => Promise<Outcome<Output>>;
+export type Command<Input, Output> = (input: Input, progress: Channel<string>) => Promise<Outcome<Output>>;
 
 /** A command's input, in which every field that may be null may be left out. */
-type Given<Input> = Partial<Input> & { [Key in keyof Input as null extends Input[Key] ? never : Key]: Input[Key] };
+export type Given<Input> = Partial<Input> & {
+  [Key in keyof Input as null extends Input[Key] ? never : Key]: Input[Key];
+};
 
 export interface CommandState<Output> extends Outcome<Output> {
   running: boolean;
@@ -29,6 +31,15 @@ function refusal(cause: unknown): Outcome<never> {
     details: {},
   };
   return { output: null, error };
+}
+
+/** Runs a command outside a component. It never rejects: a failure is in the outcome. */
+export function send<Input, Output>(
+  command: Command<Input, Output>,
+  input: NoInfer<Given<Input>>,
+  onProgress?: (progress: string) => void,
+): Promise<Outcome<Output>> {
+  return command(input as Input, new Channel(onProgress)).catch(refusal);
 }
 
 /** The state of the latest run of `command`. Its output stays while the next run is under way. */

@@ -2,19 +2,16 @@ import type { ReactNode } from "react";
 
 interface Props {
   title: string;
-  /** Controls that stand beside the title. */
+  /** Controls for a toolbar at the top. */
   tools?: ReactNode;
   children: ReactNode;
 }
 
-/** The frame of a panel. Its id is its title in lower case, which is how shortcuts find it. */
+/** The body of a panel, whose tab shows the title. Its id is that title in lower case. */
 export function Pane({ title, tools, children }: Props) {
   return (
-    <section id={title.toLowerCase()} className="pane" aria-label={title} tabIndex={-1}>
-      <header className="line">
-        <h2>{title}</h2>
-        {tools}
-      </header>
+    <section id={title.toLowerCase().replaceAll(" ", "-")} className="pane" aria-label={title} tabIndex={-1}>
+      {tools && <header className="line">{tools}</header>}
       {children}
     </section>
   );
