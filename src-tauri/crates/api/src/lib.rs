@@ -9,11 +9,13 @@ pub mod connection;
 pub mod debug;
 pub mod error;
 pub mod event;
+pub mod finding;
 pub mod input;
 pub mod launch;
 pub mod scalar;
 pub mod swap;
 mod table;
+pub mod testing;
 
 pub use caller::{Caller, ClientId};
 pub use command::{Audience, COMMANDS, CommandSpec, Effect, Handler, Payload, Reply, dispatch};

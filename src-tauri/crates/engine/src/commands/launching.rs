@@ -3,7 +3,12 @@
 use hotproof_api::{
     Caller, ToolError,
     command::LaunchingCommands,
-    launch::{ConfigurationFilter, ConfigurationList, LaunchInput, Launched},
+    connection::NoInput,
+    launch::{
+        ConfigurationFilter, ConfigurationList, ConsoleInput, ControlInput, Controlled, LaunchInput, Launched,
+        ProgramConsole,
+    },
+    testing::TestList,
 };
 
 use crate::{Engine, launch};
@@ -23,5 +28,17 @@ impl LaunchingCommands for Engine {
         caller: &Caller,
     ) -> Result<Launched, ToolError> {
         launch::execute(self, input.configuration_name, caller).await
+    }
+
+    async fn control_launched_program(&self, _: ControlInput, _: &Caller) -> Result<Controlled, ToolError> {
+        Err(ToolError::internal("This tool is not built yet."))
+    }
+
+    async fn read_program_console(&self, _: ConsoleInput, _: &Caller) -> Result<ProgramConsole, ToolError> {
+        Err(ToolError::internal("This tool is not built yet."))
+    }
+
+    async fn list_tests(&self, _: NoInput, _: &Caller) -> Result<TestList, ToolError> {
+        Err(ToolError::internal("This tool is not built yet."))
     }
 }

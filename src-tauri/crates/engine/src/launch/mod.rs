@@ -44,6 +44,13 @@ pub async fn list(engine: &Engine, filter: ConfigurationFilter) -> Result<Config
             type_display_name: display_name.into(),
             main_class_name: configuration.main_class,
             module_name: configuration.module,
+            file: None,
+            test: None,
+            arguments: Vec::new(),
+            jvm_options: Vec::new(),
+            environment: Default::default(),
+            profiles: Vec::new(),
+            working_directory: None,
         }
     };
     let wanted = |it: &Configuration| {
@@ -52,7 +59,7 @@ pub async fn list(engine: &Engine, filter: ConfigurationFilter) -> Result<Config
             && filter.main_class_name_contains.as_ref().is_none_or(|text| it.main_class_name.contains(text))
     };
     let configurations: Vec<_> = configurations(engine).await?.into_iter().map(describe).filter(wanted).collect();
-    Ok(ConfigurationList { count: work::count(configurations.len()), configurations })
+    Ok(ConfigurationList { count: work::count(configurations.len()), configurations, notes: Vec::new() })
 }
 
 /// The configuration with this name; the error for none offers the others.
@@ -95,6 +102,8 @@ pub async fn execute(engine: &Engine, name: String, caller: &Caller) -> Result<L
         pid: program.pid.to_string(),
         web_port: view.web_port,
         console_file: program.console.to_string_lossy().into_owned(),
+        state: hotproof_api::launch::ProgramState::Ready,
+        test: None,
     })
 }
 
