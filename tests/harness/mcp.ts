@@ -24,7 +24,7 @@ export interface Payloads {
   invoke_java_method: api.Invocation;
   get_invocation: api.Followed;
   read_target_application_logs: Records<api.LogRecord>;
-  get_last_sql_statements: Records<api.SqlRecord>;
+  get_last_sql_statements: Records<api.SqlRecord> & Pick<api.SqlPage, "likelyNPlusOne">;
   jdwp_connect: api.Attachment;
   jdwp_wait_for_attach: api.Attachment;
   jdwp_disconnect: api.Dropped;

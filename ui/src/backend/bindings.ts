@@ -7,18 +7,18 @@ export const commands = {
 	/**  Sends the session so far, and then every change to it. A second call replaces the first. */
 	watch: (updates: Channel<Update>) => __TAURI_INVOKE<void>("watch", { updates }),
 	runAndInvoke: (input: RunInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Run>>("run_and_invoke", { input, progress }),
+	compileAndReloadModifiedFiles: (input: ReloadInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Reloaded>>("compile_and_reload_modified_files", { input, progress }),
+	getHotswapOperation: (input: OperationInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Operation>>("get_hotswap_operation", { input, progress }),
 	getDebugToolsStatus: (input: NoInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Status>>("get_debug_tools_status", { input, progress }),
 	listAttachableJvms: (input: NoInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<JvmList>>("list_attachable_jvms", { input, progress }),
 	attachLocalJvm: (input: AttachInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Attached>>("attach_local_jvm", { input, progress }),
 	listDebugToolsConnections: (input: NoInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<ConnectionList>>("list_debug_tools_connections", { input, progress }),
 	listDebugToolsRunConfigurations: (input: ConfigurationFilter, progress: Channel<string>) => __TAURI_INVOKE<Outcome<ConfigurationList>>("list_debug_tools_run_configurations", { input, progress }),
 	executeDebugToolsRunConfiguration: (input: LaunchInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Launched>>("execute_debug_tools_run_configuration", { input, progress }),
-	compileAndReloadModifiedFiles: (input: ReloadInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Reloaded>>("compile_and_reload_modified_files", { input, progress }),
-	getHotswapOperation: (input: OperationInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Operation>>("get_hotswap_operation", { input, progress }),
 	invokeJavaMethod: (input: InvokeInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Invocation>>("invoke_java_method", { input, progress }),
 	getInvocation: (input: FollowInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Followed>>("get_invocation", { input, progress }),
 	readTargetApplicationLogs: (input: LogFilter, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Page<LogRecord>>>("read_target_application_logs", { input, progress }),
-	getLastSqlStatements: (input: RecordFilter, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Page<SqlRecord>>>("get_last_sql_statements", { input, progress }),
+	getLastSqlStatements: (input: RecordFilter, progress: Channel<string>) => __TAURI_INVOKE<Outcome<SqlPage>>("get_last_sql_statements", { input, progress }),
 	jdwpConnect: (input: ConnectInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Attachment>>("jdwp_connect", { input, progress }),
 	jdwpWaitForAttach: (input: WaitForAttachInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Attachment>>("jdwp_wait_for_attach", { input, progress }),
 	jdwpDisconnect: (input: OnConnection, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Dropped>>("jdwp_disconnect", { input, progress }),
@@ -138,6 +138,12 @@ export type Attachment = {
 	breakpoints: Breakpoint[],
 	/**  Listed when nothing answered. */
 	localJvms: DebugJvm[],
+};
+
+export type BatchRow = {
+	/**  From 1. */
+	row: number,
+	size: number,
 };
 
 export type BindingState = "BOUND" | "PENDING" | "FAILED" | "RECOVERED";
@@ -419,6 +425,8 @@ export type ContextInput = {
 export type Coverage = {
 	sources: string[],
 	since: EpochMillis,
+	/**  What is missed in spite of that, and why. */
+	gaps: string[],
 };
 
 export type CurrentThread = {
@@ -775,6 +783,7 @@ export type Invocation = {
 	/**  The stack trace of what the method threw. */
 	throwable: string | null,
 	argumentsAfter: ChangedArgument[],
+	likelyNPlusOne: Repeat[],
 	durationMillis: number,
 	offsetPath: string | null,
 	traceOffsetPath: string | null,
@@ -877,10 +886,13 @@ export type LogFilter = {
 export type LogRecord = {
 	timestamp: EpochMillis,
 	level: string,
+	/**  `System.out` and `System.err` for what the program printed. */
 	logger: string,
 	thread: string,
 	message: string,
 	throwable: string | null,
+	/**  The mapped diagnostic context of the thread that logged. */
+	mdc?: { [key in string]: string },
 	invocationId: InvocationId | null,
 };
 
@@ -1133,6 +1145,16 @@ export type RenameMarkInput = {
 	connectionId: ConnectionId | null,
 };
 
+/**  A statement that one call ran again and again from one line. */
+export type Repeat = {
+	invocationId: InvocationId,
+	template: string,
+	count: number,
+	totalMillis: number,
+	caller: string | null,
+	via: string[],
+};
+
 export type RestoreInput = {
 	/**  A probe that jdwp_overview lists as RECOVERED. */
 	id: BreakpointId,
@@ -1172,6 +1194,7 @@ export type Run = {
 	/**  Records of this call that are not in this reply. */
 	droppedLogs: number,
 	droppedSql: number,
+	likelyNPlusOne: Repeat[],
 	/**  Why logs or SQL could not be captured, where that is so. */
 	captureNotes: string[],
 	connectionId: ConnectionId,
@@ -1283,8 +1306,16 @@ export type SourceInput = {
 	connectionId: ConnectionId | null,
 };
 
+export type SqlKind = "PLAIN" | "PREPARED" | "CALLABLE" | "COMMIT" | "ROLLBACK";
+
+export type SqlPage = {
+	/**  In the calls that these records came from. */
+	likelyNPlusOne: Repeat[],
+} & Page<SqlRecord>;
+
 export type SqlRecord = {
 	timestamp: EpochMillis,
+	kind?: SqlKind,
 	/**  The statement with its values filled in. */
 	sql: string,
 	template: string,
@@ -1296,6 +1327,11 @@ export type SqlRecord = {
 	error: string | null,
 	/**  The nearest frame of the application. */
 	caller: string | null,
+	/**  The application's next frames outwards, for a statement of a call. */
+	via?: string[],
+	batch: BatchRow | null,
+	/**  How often its call ran it from this line, when that is a likely N+1. In an event, how often so far. */
+	repeated: number | null,
 	thread: string,
 	invocationId: InvocationId | null,
 };

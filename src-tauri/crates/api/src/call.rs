@@ -6,7 +6,7 @@ use specta::Type;
 
 use crate::{
     ConnectionId, EpochMillis, InvocationId, OperationId, ToolError,
-    capture::{LogRecord, SqlRecord},
+    capture::{LogRecord, Repeat, SqlRecord},
     debug::Stop,
     swap::{Caveat, ChangedMethod, Operation, Outstanding, Step, Verdict},
 };
@@ -114,6 +114,7 @@ pub struct Invocation {
     /// The stack trace of what the method threw.
     pub throwable: Option<String>,
     pub arguments_after: Vec<ChangedArgument>,
+    pub likely_n_plus_one: Vec<Repeat>,
     #[specta(type = specta_typescript::Number)]
     pub duration_millis: f64,
     pub offset_path: Option<String>,
@@ -201,6 +202,7 @@ pub struct Run {
     /// Records of this call that are not in this reply.
     pub dropped_logs: u32,
     pub dropped_sql: u32,
+    pub likely_n_plus_one: Vec<Repeat>,
     /// Why logs or SQL could not be captured, where that is so.
     pub capture_notes: Vec<String>,
     pub connection_id: ConnectionId,

@@ -53,6 +53,7 @@ pub async fn run(engine: &Engine, input: RunInput, caller: &Caller) -> Result<Ru
         sql: Vec::new(),
         dropped_logs: 0,
         dropped_sql: 0,
+        likely_n_plus_one: Vec::new(),
         capture_notes: Vec::new(),
         connection_id: connection.id.clone(),
         class_name: input.call.class_name.clone(),
@@ -139,9 +140,11 @@ fn show_call(run: &mut Run, called: Called, connection: &Connection, input: &Run
     if input.verify_sql != Some(false) {
         let (sql, omitted) = capture::newest(records.sql.iter(), capture::MAX_PER_REPLY);
         (run.sql, run.dropped_sql) = (sql, omitted.saturating_add(records.dropped_sql));
-        capture::name_application(&mut run.sql, connection);
+        capture::complete(&mut run.sql, connection);
+        run.likely_n_plus_one = called.invocation.likely_n_plus_one.clone();
         run.capture_notes.extend(connection.sql_problem().map(|why| format!("SQL is not captured. {why}")));
     }
+    run.capture_notes.extend(capture::gaps(connection));
     if run.dropped_logs > 0 || run.dropped_sql > 0 {
         let how = "This reply leaves out some of the call's records. Query the logs or SQL by its invocationId and a keyword.";
         run.capture_notes.push(how.into());

@@ -2,7 +2,10 @@
 
 use serde::Serialize;
 
-use crate::{capture::Page, command::Output};
+use crate::{
+    capture::{Page, SqlPage},
+    command::Output,
+};
 
 #[doc(hidden)]
 #[macro_export]
@@ -13,11 +16,12 @@ macro_rules! records_commands {
             read_target_application_logs($crate::capture::LogFilter) -> $crate::capture::Page<$crate::capture::LogRecord>
                 [Everyone, Reads, RecordsUnderData];
 
-            /// Returns the application's newest matching SQL statements with their values, oldest first.
-            get_last_sql_statements($crate::capture::RecordFilter) -> $crate::capture::Page<$crate::capture::SqlRecord>
+            /// Returns the application's newest matching SQL statements with their values, oldest first, and likely N+1s.
+            get_last_sql_statements($crate::capture::RecordFilter) -> $crate::capture::SqlPage
                 [Everyone, Reads, RecordsUnderData];
         }
     };
 }
 
 impl<T: Serialize> Output for Page<T> {}
+impl Output for SqlPage {}

@@ -60,6 +60,11 @@ pub struct AgentStatus {
     pub capturing_since: EpochMillis,
     pub log_problem: Option<String>,
     pub sql_problem: Option<String>,
+    /// Why work that a call hands to other threads cannot be followed.
+    pub call_problem: Option<String>,
+    /// Why a part of the logs is missed, while the rest is captured.
+    pub log_gap: Option<String>,
+    pub sql_gap: Option<String>,
 }
 
 #[derive(Clone, Default, Deserialize)]

@@ -110,7 +110,7 @@ pub async fn follow(engine: &Engine, input: FollowInput, caller: &Caller) -> Res
     let Called { invocation, records, .. } = called?;
     let (logs, omitted_logs) = capture::newest(records.logs.iter(), capture::MAX_PER_REPLY);
     let (mut sql, omitted_sql) = capture::newest(records.sql.iter(), capture::MAX_PER_REPLY);
-    capture::name_application(&mut sql, &call.connection);
+    capture::complete(&mut sql, &call.connection);
     Ok(Followed {
         verdict: ruling.verdict,
         reason: ruling.reason,

@@ -1,12 +1,13 @@
 //! The log records and SQL statements that a JVM has sent, and queries on them.
 
+mod repeats;
 mod ring;
 
 use std::sync::Arc;
 
 use hotproof_api::{
-    Caller, ConnectionId, ErrorCode, Event, ToolError,
-    capture::{Coverage, LogFilter, LogRecord, Page, RecordFilter, SqlRecord},
+    Caller, ConnectionId, ErrorCode, Event, InvocationId, ToolError,
+    capture::{Coverage, LogFilter, LogRecord, Page, RecordFilter, Repeat, SqlPage, SqlRecord},
     event::Records,
 };
 use parking_lot::Mutex;
@@ -17,6 +18,7 @@ use crate::{
     agent::messages,
     connection::{Connection, attach},
 };
+use repeats::Repeats;
 pub use ring::{MAX_PER_REPLY, newest};
 use ring::{Record, Ring};
 
@@ -35,6 +37,7 @@ struct Stored {
     application_name: Option<String>,
     logs: Ring<LogRecord>,
     sql: Ring<SqlRecord>,
+    repeats: Repeats,
 }
 
 impl Capture {
@@ -48,7 +51,10 @@ impl Capture {
 
     pub fn add(&self, mut records: messages::Records) {
         let mut stored = self.stored.lock();
-        records.sql.iter_mut().for_each(|statement| statement.application_name = stored.application_name.clone());
+        for statement in &mut records.sql {
+            statement.application_name = stored.application_name.clone();
+            stored.repeats.count(statement);
+        }
         let first_log = stored.logs.extend(&records.logs, records.dropped_logs);
         let first_sql = stored.sql.extend(&records.sql, records.dropped_sql);
         let connection_id = self.connection_id.clone();
@@ -63,33 +69,58 @@ impl Capture {
 
     pub fn recent(&self) -> Records {
         let stored = self.stored.lock();
-        let ((first_log, logs), (first_sql, sql)) = (stored.logs.recent(), stored.sql.recent());
+        let ((first_log, logs), (first_sql, mut sql)) = (stored.logs.recent(), stored.sql.recent());
+        sql.iter_mut().for_each(|statement| stored.repeats.mark(statement));
         Records { connection_id: self.connection_id.clone(), first_log, logs, first_sql, sql }
+    }
+
+    /// The likely N+1 statements of a call. Its records arrive before its reply does.
+    pub fn repeats_of(&self, call: &InvocationId) -> Vec<Repeat> {
+        self.stored.lock().repeats.of(|id| id == call)
     }
 }
 
 pub async fn logs(engine: &Engine, filter: LogFilter, caller: &Caller) -> Result<Page<LogRecord>, ToolError> {
     let level = filter.level.as_deref().map(level).transpose()?;
     let connection = source(engine, &filter.records, caller).await?;
-    let coverage = coverage(&connection, ErrorCode::LogsUnavailable, connection.log_problem(), |it| it.log_sources)?;
+    let coverage =
+        coverage(&connection, ErrorCode::LogsUnavailable, connection.log_problem(), |it| (it.log_sources, it.log_gap))?;
     let stored = connection.capture.stored.lock();
     let wanted = |record: &LogRecord| level.is_none_or(|level| record.level == level);
     Ok(page(&stored.logs, &filter.records, DEFAULT_LOGS, coverage, wanted))
 }
 
-pub async fn sql(engine: &Engine, filter: RecordFilter, caller: &Caller) -> Result<Page<SqlRecord>, ToolError> {
+pub async fn sql(engine: &Engine, filter: RecordFilter, caller: &Caller) -> Result<SqlPage, ToolError> {
     let connection = source(engine, &filter, caller).await?;
-    let coverage =
-        coverage(&connection, ErrorCode::SqlHistoryUnavailable, connection.sql_problem(), |it| it.sql_sources)?;
+    let coverage = coverage(&connection, ErrorCode::SqlHistoryUnavailable, connection.sql_problem(), |it| {
+        (it.sql_sources, it.sql_gap)
+    })?;
     let mut page = page(&connection.capture.stored.lock().sql, &filter, DEFAULT_STATEMENTS, coverage, |_| true);
-    name_application(&mut page.records, &connection);
-    Ok(page)
+    complete(&mut page.records, &connection);
+    let is_shown = |id: &InvocationId| page.records.iter().any(|record| record.invocation_id.as_ref() == Some(id));
+    let likely_n_plus_one = connection.capture.stored.lock().repeats.of(is_shown);
+    Ok(SqlPage { page, likely_n_plus_one })
 }
 
-/// The name may have become known after the statements were sent.
-pub fn name_application(statements: &mut [SqlRecord], connection: &Connection) {
+/// Adds what may have become known after the statements were sent.
+pub fn complete(statements: &mut [SqlRecord], connection: &Connection) {
     let name = connection.application_name();
-    statements.iter_mut().for_each(|statement| statement.application_name = Some(name.clone()));
+    let stored = connection.capture.stored.lock();
+    for statement in statements {
+        statement.application_name = Some(name.clone());
+        stored.repeats.mark(statement);
+    }
+}
+
+/// Why a call's records may be incomplete although they are being captured.
+pub fn gaps(connection: &Connection) -> Vec<String> {
+    let Ok(status) = connection.status() else { return Vec::new() };
+    [handoff_gap(&status), status.log_gap, status.sql_gap].into_iter().flatten().collect()
+}
+
+fn handoff_gap(status: &messages::AgentStatus) -> Option<String> {
+    let why = status.call_problem.as_ref()?;
+    Some(format!("Work that a call hands to other threads may not be credited to it. {why}"))
 }
 
 fn level(text: &str) -> Result<&'static str, ToolError> {
@@ -112,10 +143,14 @@ fn coverage(
     connection: &Connection,
     code: ErrorCode,
     problem: Option<String>,
-    sources: fn(messages::AgentStatus) -> Vec<String>,
+    sources: fn(messages::AgentStatus) -> (Vec<String>, Option<String>),
 ) -> Result<Coverage, ToolError> {
     match (connection.status(), problem) {
-        (Ok(status), None) => Ok(Coverage { since: status.capturing_since, sources: sources(status) }),
+        (Ok(status), None) => {
+            let (since, handoffs) = (status.capturing_since, handoff_gap(&status));
+            let (sources, gap) = sources(status);
+            Ok(Coverage { since, sources, gaps: gap.into_iter().chain(handoffs).collect() })
+        }
         (_, problem) => {
             Err(ToolError::new(code, format!("Nothing is being captured. {}", problem.unwrap_or_default())))
         }

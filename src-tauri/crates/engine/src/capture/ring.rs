@@ -41,7 +41,9 @@ impl Record for LogRecord {
     }
 
     fn size(&self) -> usize {
-        self.message.len() + self.throwable.as_ref().map_or(0, String::len)
+        self.message.len()
+            + self.throwable.as_ref().map_or(0, String::len)
+            + self.mdc.iter().map(|(key, value)| key.len() + value.len()).sum::<usize>()
     }
 }
 
@@ -55,7 +57,7 @@ impl Record for SqlRecord {
     }
 
     fn size(&self) -> usize {
-        self.sql.len() + self.template.len() + self.parameters.iter().map(String::len).sum::<usize>()
+        self.sql.len() + self.template.len() + self.parameters.iter().chain(&self.via).map(String::len).sum::<usize>()
     }
 }
 
@@ -135,8 +137,8 @@ mod tests {
     use super::*;
 
     fn record(message: String) -> LogRecord {
-        let (level, logger, thread) = Default::default();
-        LogRecord { timestamp: EpochMillis(0), level, logger, thread, message, throwable: None, invocation_id: None }
+        let (timestamp, level, logger, thread, mdc) = Default::default();
+        LogRecord { timestamp, level, logger, thread, message, throwable: None, mdc, invocation_id: None }
     }
 
     #[test]

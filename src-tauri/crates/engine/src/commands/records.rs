@@ -2,7 +2,7 @@
 
 use hotproof_api::{
     Caller, ToolError,
-    capture::{LogFilter, LogRecord, Page, RecordFilter, SqlRecord},
+    capture::{LogFilter, LogRecord, Page, RecordFilter, SqlPage},
     command::RecordsCommands,
 };
 
@@ -17,11 +17,7 @@ impl RecordsCommands for Engine {
         capture::logs(self, filter, caller).await
     }
 
-    async fn get_last_sql_statements(
-        &self,
-        filter: RecordFilter,
-        caller: &Caller,
-    ) -> Result<Page<SqlRecord>, ToolError> {
+    async fn get_last_sql_statements(&self, filter: RecordFilter, caller: &Caller) -> Result<SqlPage, ToolError> {
         capture::sql(self, filter, caller).await
     }
 }

@@ -4,7 +4,7 @@ use anstyle::Style;
 use hotproof_api::{
     Choice, ToolError,
     call::{CallState, Invocation, ResultClassType, Run},
-    capture::{LogRecord, SqlRecord},
+    capture::{LogRecord, Repeat, SqlRecord},
     swap::{Caveat, ChangedMethod, ClassStatus, Operation, Reenterable, Verdict},
 };
 use serde::Serialize;
@@ -38,6 +38,7 @@ pub fn run(run: &Run) -> Page {
     dropped(&mut page, "Logs", run.dropped_logs);
     run.sql.iter().for_each(|record| statement(&mut page, record));
     dropped(&mut page, "SQL", run.dropped_sql);
+    run.likely_n_plus_one.iter().for_each(|each| repeat(&mut page, each));
     run.capture_notes.iter().for_each(|note| page.row("Note", &[(DOUBT, note)]));
     page
 }
@@ -200,6 +201,13 @@ fn statement(page: &mut Page, record: &SqlRecord) {
     page.row("SQL", &[(DIM, &format!("  {}", facts.into_iter().flatten().collect::<Vec<_>>().join(" · ")))]);
     if let Some(error) = &record.error {
         page.row("SQL", &[(PLAIN, "  "), (BAD, error)]);
+    }
+}
+
+fn repeat(page: &mut Page, repeat: &Repeat) {
+    page.row("N+1?", &[(DOUBT, &format!("! {} times  ", repeat.count)), (PLAIN, &repeat.template)]);
+    for frame in repeat.caller.iter().chain(&repeat.via) {
+        page.row("N+1?", &[(DIM, &format!("  at {frame}"))]);
     }
 }
 
