@@ -46,12 +46,12 @@ test("a false condition on a hot line", async () => {
   await workspace.javac(JDK17, ["-Xlint:all", "-Werror"]);
   const lines = workspace.read("bench/Hot.java").split("\n");
   const place = { className: "bench.Hot", lineNumber: lines.findIndex((line) => line.endsWith("// @hot")) + 1 };
-  const target = () => workspace.startJvm(JDK17, "bench.Hot", { jdwp: true });
+  const target = () => workspace.startJvm(JDK17, "bench.Hot", { jdwp: true, fullSpeed: true });
   const mcp = await workspace.mcp();
 
   const jdi = new Contender("Minimal JDI program", await target(), SLOW_PASSES);
   const args = [String(jdi.jvm.debugPort), String(place.lineNumber)];
-  await workspace.startJvm(JDK17, "bench.MinimalJdi", { args });
+  await workspace.startJvm(JDK17, "bench.MinimalJdi", { args, fullSpeed: true });
   const contenders = [jdi, new Contender("No breakpoint", await target(), FAST_PASSES)];
   const checks: (() => Promise<void>)[] = [];
   for (const [name, tool, condition, passes] of [

@@ -75,6 +75,7 @@ export const INSTANCE = cases`
 export const GENERIC = cases`
   item  pick(item)  item.intValue() + 1  items.get(0)  pick(items.get(0))  pick(held)  pick(this.held)  pick(get())
   held.length()  (N) item  any  pick(any)  both.compareTo(both) + both.intValue()  pick(row[0])  nested.get("k").get(0)
+  pick(both)  pick(((List) items).get(0))  pick(((Map) nested).get("k"))  String.valueOf(both).length()
 `;
 
 export const LAMBDA = cases`parameter + captured  captured * age  name  this.name  sound()  list.get(0).length() + 1`;

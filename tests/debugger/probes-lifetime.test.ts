@@ -58,11 +58,15 @@ describe.each([
 
 test("a class whose file is not what runs is not rewritten", async () => {
   const rig = await ownRig(SOURCES).open();
-  await result(rig, "Till.run");
+  await Promise.all(["Till.run", "Shapes.run", "Price.run"].map((method) => result(rig, method)));
   rig.workspace.edit(fileOf("app.Till"), '"item" + amount', '"thing" + amount');
+  rig.workspace.edit(fileOf("app.Shapes"), "NumberFormatException bad", "IllegalStateException bad");
+  rig.workspace.edit(fileOf("app.Price"), "public static int rebate", "@Deprecated public static int rebate");
   await rig.workspace.javac(JDK17);
-  const refusal = await rig.fails("jdwp_set_fast_logpoint", { ...rig.at("ring"), expression: "item", ...APPROVED });
-  expect(refusal.code).toBe("TARGET_MISMATCH");
+  for (const marker of ["ring", "new", "price"]) {
+    const refusal = await rig.fails("jdwp_set_fast_logpoint", { ...rig.at(marker), expression: "1", ...APPROVED });
+    expect(refusal.code, marker).toBe("TARGET_MISMATCH");
+  }
 });
 
 test("a reset, a client's leaving, a disconnect and the backend's exit each restore the class", async () => {
@@ -147,6 +151,36 @@ describe("the setting fastConditions", () => {
     const failing = rig.run("app.Till.run");
     expect((await rig.next()).notes).toEqual([expect.stringContaining("CONDITION_ERROR")]);
     await rig.finish(failing);
+  });
+
+  test("a line is stopped on once, also when a step or another breakpoint stops there too", async () => {
+    setting(ON);
+    await result(rig, "Till.run");
+    const fast = await rig.breakAt("add", { condition: "amount >= 8" });
+    const second = await rig.breakAt("add", { condition: "amount == 9" });
+    expect([...fast.warnings, ...second.warnings]).toEqual(Array(2).fill(expect.stringContaining("inside the target")));
+    const { breakpointId } = await rig.breakAt("ring", { condition: "amount == 7 || amount == 8" });
+    const job = rig.run("app.Till.run");
+    await rig.next();
+    const landing = async () => {
+      const { summary, locals } = await rig.step("over");
+      return [summary.cause, summary.at?.line, values(locals).amount];
+    };
+    expect(await landing()).toEqual(["step", rig.line("add"), "7"]);
+    expect((await rig.next()).summary.at?.line).toBe(rig.line("ring"));
+    expect(await landing()).toEqual(["breakpoint", rig.line("add"), "8"]);
+    expect(values((await rig.next()).locals)).toMatchObject({ amount: "9" });
+    expect(await rig.finish(job)).toBe("45");
+    expect(await rig.breakpoint(fast.breakpointId)).toMatchObject({ hits: 2 });
+    expect(await rig.breakpoint(second.breakpointId)).toMatchObject({ hits: 1 });
+
+    await rig.ok("jdwp_clear_breakpoint", { breakpointId });
+    await rig.breakAt("add");
+    const again = rig.run("app.Till.run");
+    const amounts = [];
+    for (let pass = 0; pass < 10; pass++) amounts.push(values((await rig.next()).locals).amount);
+    expect(amounts.join("")).toBe("0123456789");
+    expect(await rig.finish(again)).toBe("45");
   });
 
   test("a condition stays ordinary in a method that is running, and when it may assign", async () => {

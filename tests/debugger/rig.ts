@@ -187,7 +187,7 @@ export class Rig extends Client {
     const { jdk = JDK17, suspend, main = "rig.Driver", host = LOOPBACK, port = 0, jvmOptions = [], agent } = all;
     const jdwp = `-agentlib:jdwp=transport=dt_socket,server=y,suspend=${suspend ? "y" : "n"},address=${host}:${port}`;
     this.jvm = await this.workspace.startJvm(jdk, main, {
-      jvmOptions: [jdwp, "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", ...jvmOptions],
+      jvmOptions: [jdwp, ...jvmOptions],
       ready: suspend ? /Listening for transport.*\n/ : /\bready\b/,
       agent,
     });

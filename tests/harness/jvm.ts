@@ -11,6 +11,8 @@ export interface JvmOptions {
   jdwp?: boolean;
   /** Load Hotproof's agent at launch. */
   agent?: boolean;
+  /** Keep the default compilers and collector, as a benchmark must. Tests take those that start fastest. */
+  fullSpeed?: boolean;
   /** Arguments for the main method. */
   args?: string[];
   /** What it prints once it is up. Default: the word "ready". */

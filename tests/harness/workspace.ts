@@ -28,6 +28,8 @@ export interface WorkspaceOptions {
 
 const SOURCE_FOLDER = /^src[\\/](main[\\/](java|resources)[\\/])?/;
 
+const QUICK_START = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"];
+
 export class Workspace {
   /** The project. Its path has a space. */
   readonly root: string;
@@ -46,7 +48,11 @@ export class Workspace {
     this.home = join(this.#scratch, "home");
     this.classes = join(this.#scratch, "classes");
     const inherited = Object.entries(process.env).filter(([name]) => !/^(NO_COLOR|CLICOLOR.*)$/.test(name));
-    this.env = { ...(Object.fromEntries(inherited) as Environment), HOTPROOF_HOME: this.home };
+    this.env = {
+      ...(Object.fromEntries(inherited) as Environment),
+      HOTPROOF_HOME: this.home,
+      MAVEN_OPTS: QUICK_START.join(" "),
+    };
     mkdirSync(this.root);
   }
 
@@ -105,6 +111,7 @@ export class Workspace {
   /** Runs what `javac` made, and waits for the program to be ready. A `-cp` in `jvmOptions` wins. */
   async startJvm(jdk: Jdk, mainClass: string, options: JvmOptions = {}): Promise<Jvm> {
     const args = [
+      ...(options.fullSpeed ? [] : QUICK_START),
       ...(options.jdwp ? [JDWP_OPTION] : []),
       ...(options.agent ? [await this.#agentOption()] : []),
       "-cp",

@@ -13,17 +13,21 @@ public final class Hot {
         total = total * 31 + value; // @hot
     }
 
+    /** Not part of main: a frame that was running when its class was rewritten is never compiled again. */
+    private long time(int count) {
+        long began = System.nanoTime();
+        for (int value = 0; value < count; value++) {
+            add(value);
+        }
+        return System.nanoTime() - began;
+    }
+
     public static void main(String[] arguments) {
         Hot hot = new Hot();
         Scanner counts = new Scanner(System.in);
         System.out.println("ready");
         for (int round = 1; counts.hasNextInt(); round++) {
-            int count = counts.nextInt();
-            long began = System.nanoTime();
-            for (int value = 0; value < count; value++) {
-                hot.add(value);
-            }
-            System.out.println("round " + round + ": " + (System.nanoTime() - began) + " ns, " + hot.total);
+            System.out.println("round " + round + ": " + hot.time(counts.nextInt()) + " ns, " + hot.total);
         }
     }
 }

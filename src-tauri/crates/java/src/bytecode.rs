@@ -4,6 +4,9 @@ use std::collections::BTreeSet;
 
 use crate::class::code::opcode;
 
+const SIPUSH: u8 = 17;
+const LDC_W: u8 = 19;
+
 /// Where a call to a fast probe goes in a class.
 #[derive(Clone, Debug)]
 pub struct ProbeSite {
@@ -71,6 +74,22 @@ fn steps(code: &[u8]) -> Vec<Step> {
 /// The offsets of the return instructions.
 pub fn returns(code: &[u8]) -> Vec<usize> {
     steps(code).iter().filter(|step| step.returns()).map(|step| step.offset).collect()
+}
+
+/// The offset after the fast probes that start at `offset`, if any do.
+///
+/// A probe opens by pushing a small array length with `sipush`, which no compiler does. It ends with the first call that
+/// follows a pushed number.
+pub fn after_probes(code: &[u8], offset: usize) -> Option<usize> {
+    let mut end = None;
+    while let Some([SIPUSH, 0, ..=127, opcode::ANEWARRAY, ..]) = code.get(end.unwrap_or(offset)..) {
+        let mut rest = std::iter::successors(step_at(code, end.unwrap_or(offset)), |(_, next)| step_at(code, *next));
+        let is_number = |(step, next): &(Step, usize)| {
+            matches!(step.opcode, SIPUSH..=LDC_W) && code.get(*next) == Some(&opcode::INVOKESTATIC)
+        };
+        end = Some(step_at(code, rest.find(is_number)?.1)?.1);
+    }
+    end
 }
 
 /// Where a breakpoint on `line` belongs. `table` is the method's line table, as offsets and lines.

@@ -17,17 +17,12 @@ use crate::breakpoints::Binding;
 use crate::error::Result;
 use crate::eval::Context;
 use crate::session::Session;
-use crate::suspension::{Cause, Delivery};
+use crate::suspension::{Delivery, Proposal};
 
 /// A set that takes longer, and that the watchdog could not free, goes on beside the sets after it.
 const PATIENCE: Duration = Duration::from_secs(4);
 /// Only sets that suspend nothing can come faster than they are handled.
 const MAX_QUEUED: usize = 100_000;
-
-pub struct Proposal {
-    pub cause: Cause,
-    pub all_threads: bool,
-}
 
 impl Desk {
     pub(super) async fn dispatch(self: Arc<Self>, session: Arc<Session>, mut deliveries: mpsc::Receiver<Delivery>) {
@@ -101,14 +96,13 @@ impl Desk {
             hit = hit.or(self.hit(session, thread, event).await?);
         }
         let proposal = match (hit, landing) {
-            (Some(mut hit), Some(landing)) => {
-                hit.cause.values.extend(landing.cause.values);
-                hit
-            }
-            (Some(only), None) | (None, Some(only)) => only,
-            (None, None) => return Ok(()),
+            (Some(hit), Some(landing)) => Some(hit.joined(landing)),
+            (hit, landing) => hit.or(landing),
         };
-        self.publish(session, delivery, thread, proposal).await
+        match self.past_probes(session, thread, events, proposal).await? {
+            Some(proposal) => self.publish(session, delivery, thread, proposal).await,
+            None => Ok(()),
+        }
     }
 
     async fn publish(

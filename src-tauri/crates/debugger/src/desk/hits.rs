@@ -10,13 +10,12 @@ use hotproof_jdwp::{ClassId, Detail, Event, FieldId, ThreadId, Value};
 use tokio::time::Instant;
 
 use super::Desk;
-use super::dispatch::Proposal;
 use super::evaluation::BOUND;
 use crate::breakpoints::{Spec, Target};
 use crate::error::Result;
 use crate::eval::Context;
 use crate::session::Session;
-use crate::suspension::Cause;
+use crate::suspension::{Cause, Proposal};
 use crate::values::{self, Size};
 
 const MAX_REPEATED_EXPRESSION: usize = 40;
@@ -124,6 +123,9 @@ impl Desk {
 
     async fn fire_chain(&self, session: &Session, hit: BreakpointId) -> Result<()> {
         let mut table = self.table.lock().await;
+        if table.entries.values().all(|entry| entry.gate.is_none()) {
+            return Ok(());
+        }
         for (id, entry) in &mut table.entries {
             let Some(gate) = &mut entry.gate else { continue };
             if gate.trigger == hit && !std::mem::replace(&mut gate.armed, true) {

@@ -158,6 +158,9 @@ impl Desk {
         let cleared = self.remove(&mut table, own).await;
         let watchers = cleared.watchers.len() + table.watchers.extract_if(.., |watcher| owns(watcher.owner)).count();
         self.steps.lock().await.retain(|_, step| !owns(step.client));
+        if let Some(session) = &session {
+            session.probes.put_off.lock().retain(|_, (_, stop)| !stop.cause.owner.is_none_or(owns));
+        }
         let release = |session: &Session| match client.is_alone {
             true => {
                 session.handles.reset();

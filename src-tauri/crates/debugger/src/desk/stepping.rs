@@ -13,14 +13,13 @@ use hotproof_jdwp::{
     Value,
 };
 
-use super::dispatch::Proposal;
 use super::threads::{JDK, is_jdk};
 use super::waiting::{DEFAULT_WAIT, waited};
 use super::{Client, Desk};
 use crate::error::{DebuggerError, Result, unless};
 use crate::mirror::modifier;
 use crate::session::{Request, Session};
-use crate::suspension::{Cause, Lease};
+use crate::suspension::{Cause, Lease, Proposal};
 
 const AGENT: [&str; 2] = ["dev.hotproof.agent.", "dev.hotproof.boot."];
 

@@ -35,6 +35,12 @@ fn methods_of(owner: impl std::fmt::Display, views: &[View], name: &str) -> Eval
     if found.is_empty() { Err(no_method(format!("{owner} has no method {name}."), views, name)) } else { Ok(found) }
 }
 
+fn is_overloaded(methods: &[Candidate], count: usize) -> bool {
+    let takes =
+        |it: &&Candidate| [Phase::Strict, Phase::Varargs].iter().any(|phase| it.expects(count, *phase).is_some());
+    methods.iter().filter(takes).count() > 1
+}
+
 impl Evaluator<'_> {
     pub async fn method_call(&mut self, target: Option<&Expr>, name: &str, arguments: &[Expr]) -> Eval<Operand> {
         let found = match target {
@@ -45,9 +51,10 @@ impl Evaluator<'_> {
                 Err(fault) => Err(fault),
             },
         };
-        let (found, arguments) = (if_typed(found)?, self.operands(arguments).await?);
+        let (found, operands) = (if_typed(found)?, if_typed(self.operands(arguments).await)?);
         let (receiver, methods) = found.ok_or(Fault::Untyped)?;
-        Box::pin(self.call_one_of(receiver, &methods, arguments)).await
+        self.guesses_overload |= operands.is_none() && is_overloaded(&methods, arguments.len());
+        Box::pin(self.call_one_of(receiver, &methods, operands.ok_or(Fault::Untyped)?)).await
     }
 
     async fn super_methods(&mut self, name: &str) -> Eval<(Receiver, Vec<Candidate>)> {
@@ -203,7 +210,12 @@ impl Evaluator<'_> {
         let ty = self.resolve_type(written).await?;
         match if_typed(self.operands(arguments).await)? {
             Some(arguments) => Box::pin(self.instantiate(ty, arguments)).await,
-            None => Ok(Operand::typed(ty)),
+            None => {
+                let views = self.views(&ty).await?;
+                let constructors = candidates(&views[..views.len().min(1)], "<init>");
+                self.guesses_overload |= is_overloaded(&constructors, arguments.len());
+                Ok(Operand::typed(ty))
+            }
         }
     }
 

@@ -20,14 +20,22 @@ const APPLY: CoreMethod = ("java.util.function.Function", "apply", "(Ljava/lang/
 impl Evaluator<'_> {
     /// By whichever way the program takes. With `wanted`, the result is of that type.
     pub async fn run_program(&mut self, program: &Program, wanted: Option<&Type>) -> Eval<Operand> {
-        match &program.body {
-            Ok(statements) => self.run(statements, wanted).await,
-            Err(reason) => Box::pin(self.run_compiled(&program.text, reason, wanted)).await,
+        let statements = match &program.body {
+            Ok(statements) => statements,
+            Err(reason) => return Box::pin(self.run_compiled(&program.text, reason, wanted)).await,
+        };
+        self.check(statements, wanted).await?;
+        if self.guesses_overload
+            && self.site().await?.is_some_and(|site| site.has_declared_types())
+            && Box::pin(self.compiles(&program.text, wanted)).await?
+        {
+            return Box::pin(self.run_compiled(&program.text, "This", wanted)).await;
         }
+        self.run(statements, wanted).await
     }
 
-    pub async fn compiles(&mut self, text: &str, wanted: &Type) -> Eval<bool> {
-        match self.snippet(text, "This", Some(wanted)).await {
+    pub async fn compiles(&mut self, text: &str, wanted: Option<&Type>) -> Eval<bool> {
+        match self.snippet(text, "This", wanted).await {
             Ok(_) => Ok(true),
             Err(Fault::Problem(_) | Fault::Debugger(DebuggerError::Tool(_))) => Ok(false),
             Err(fault) => Err(fault),

@@ -55,7 +55,7 @@ impl Evaluator<'_> {
         }
         let statements = match text.contains('"').then(|| syntax::parse(text)) {
             Some(Ok(statements)) => statements,
-            Some(Err(error)) if error.needs_compiler => return Box::pin(self.compiles(text, wanted)).await,
+            Some(Err(error)) if error.needs_compiler => return Box::pin(self.compiles(text, Some(wanted))).await,
             _ => return Ok(false),
         };
         match self.check(&statements, Some(wanted)).await {

@@ -30,6 +30,8 @@ pub struct Evaluator<'a> {
     pub context: &'a Context,
     pub session: &'a Session,
     pub dry: bool,
+    /// The dry run met a choice of overloads that hangs on a type which only javac knows.
+    pub guesses_overload: bool,
     pub declared: Vec<Declared>,
     pub site: Option<Arc<Site>>,
     /// None after an invocation.
@@ -50,6 +52,7 @@ impl<'a> Evaluator<'a> {
             context,
             session: &context.session,
             dry: false,
+            guesses_overload: false,
             declared: Vec::new(),
             site: None,
             frame_id: None,
@@ -69,8 +72,8 @@ impl<'a> Evaluator<'a> {
         checked.map(drop)
     }
 
+    /// Call `check` first.
     pub async fn run(&mut self, program: &[Statement], wanted: Option<&Type>) -> Eval<Operand> {
-        self.check(program, wanted).await?;
         match (self.block(program, wanted).await?, wanted) {
             (Some(result), _) => Ok(result),
             (None, None) => Ok(Operand::plain(Value::Void)),

@@ -28,6 +28,12 @@ impl Site {
         generics::bounds(&self.class, self.class.method(self.location.method))
     }
 
+    /// The class file gives only raw types to a lambda's parameters and to captured variables.
+    pub fn has_declared_types(&self) -> bool {
+        self.class.method(self.location.method).is_some_and(|method| !method.name.starts_with("lambda$"))
+            && !self.class.fields.iter().any(|field| field.name.starts_with("val$"))
+    }
+
     fn is_static(&self) -> bool {
         self.class.method(self.location.method).is_some_and(|method| method.modifiers & modifier::STATIC != 0)
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use hotproof_api::{ErrorCode, ToolError};
 use hotproof_java::Class;
 use hotproof_java::bytecode::ProbeSite;
+use hotproof_java::class::literals;
 use hotproof_jdwp::ClassId;
 
 use super::ProbeHost;
@@ -22,8 +23,9 @@ pub async fn rewritten(
     sites: &[ProbeSite],
 ) -> Result<Arc<[u8]>> {
     let name = session.class(class).await?.name.clone();
-    let live = Class::parse(&classes::read_copy(session, class).await?)
-        .map_err(|error| ToolError::internal(format!("What the JVM shows of {name} is {error}.")))?;
+    let shown = classes::read_copy(session, class).await?;
+    let unreadable = |error| ToolError::internal(format!("What the JVM shows of {name} is {error}."));
+    let (live, pool) = (Class::parse(&shown).map_err(unreadable)?, literals(&shown).map_err(unreadable)?);
     let files = host.class_files(&name).await?;
     let agrees = |whole: &Class| {
         whole.seen_through_debugger(&live).fingerprint() == live.seen_through_debugger(&live).fingerprint()
@@ -37,9 +39,11 @@ pub async fn rewritten(
             let known = session.probes.known.lock().get(&name).cloned();
             // A swap that changed only the text in a concatenation shows in nothing but the constant pool.
             let is_current = |file: &Class| agrees(file) && keeps_counters(file) && file.has_texts_of(&live);
+            // JDWP shows no handlers or annotations, but it does show the constants that they use.
+            let adds_nothing = |bytes: &Arc<[u8]>| literals(bytes).is_ok_and(|own| own.is_subset(&pool));
             known
                 .filter(|bytes| fits(bytes, &|it| agrees(it) && keeps_counters(it)))
-                .or_else(|| files.file.clone().filter(|bytes| fits(bytes, &is_current)))
+                .or_else(|| files.file.clone().filter(|bytes| fits(bytes, &is_current) && adds_nothing(bytes)))
         }
     };
     let base = base.ok_or_else(|| {

@@ -26,6 +26,7 @@ pub use spec::{Fast, Probing};
 
 use crate::mirror::Pin;
 use crate::session::Request;
+use crate::suspension::Proposal;
 
 #[derive(Default)]
 pub struct ClassFiles {
@@ -67,6 +68,8 @@ pub struct Probes {
     pub known: Mutex<HashMap<String, Arc<[u8]>>>,
     /// Threads on their way from a true hit back to the frame that it belongs to.
     pub landings: Mutex<HashMap<ThreadId, Landing>>,
+    /// Threads whose stop waits until they have passed the probes at the start of its line.
+    pub put_off: Mutex<HashMap<ThreadId, (Request, Proposal)>>,
     /// Threads whose step has led into a probe's code.
     pub strayed: Mutex<HashSet<ThreadId>>,
 }

@@ -19,7 +19,7 @@ pub use counts::Scope;
 use ledger::Arrival;
 use ledger::HoldId;
 pub use ledger::Ledger;
-pub use stops::{Cause, HeldStop, Obstacle};
+pub use stops::{Cause, HeldStop, Obstacle, Proposal};
 
 /// A thread suspends itself when its invocation ends, so someone has to be there however long that takes.
 const INVOCATION_TIMEOUT: Duration = Duration::from_secs(24 * 60 * 60);

@@ -54,6 +54,21 @@ impl Cause {
     }
 }
 
+/// A stop that a step or a breakpoint asks for.
+pub struct Proposal {
+    pub cause: Cause,
+    pub all_threads: bool,
+}
+
+impl Proposal {
+    /// One stop for two reasons. It keeps what the other has to show.
+    pub fn joined(mut self, other: Proposal) -> Proposal {
+        self.cause.values.extend(other.cause.values);
+        self.cause.notes.extend(other.cause.notes.into_iter().filter(|_| other.cause.breakpoint.is_some()));
+        self
+    }
+}
+
 #[derive(Debug)]
 pub(super) struct Stopped {
     pub cause: Arc<Cause>,

@@ -10,16 +10,34 @@ const PREVIEW_MINOR: u16 = 0xffff;
 /// A class file's major version is its Java release plus this.
 const MAJOR_OF_RELEASE_0: u16 = 44;
 
+/// The parser refuses releases newer than itself, though the format only ever gains attributes.
+fn read_file(bytes: &[u8]) -> Result<ClassFile<'static>, ClassError> {
+    let mut bytes = bytes.to_vec();
+    bytes.get_mut(4..8).ok_or(ClassError("it is too short".into()))?.copy_from_slice(&[0, 0, 0, 65]);
+    Ok(ClassFile::from_bytes(&bytes)?)
+}
+
+/// Every name, text and number in a class's pool, with those that only its annotations and handlers use.
+pub fn literals(bytes: &[u8]) -> Result<BTreeSet<String>, ClassError> {
+    let file = read_file(bytes)?;
+    let constants = Constants::of(&file);
+    let is_literal = |index: &u16| {
+        use Constant::{Double, Float, Integer, Long, Utf8};
+        matches!(constants.get(*index), Ok(Utf8(_) | Integer(_) | Long(_) | Float(_) | Double(_)))
+    };
+    (1..=u16::try_from(file.constant_pool.len()).unwrap_or(u16::MAX))
+        .filter(is_literal)
+        .map(|it| constants.text(it))
+        .collect()
+}
+
 impl Class {
     /// Reads a class, leaving out any counters that Hotproof's agent has put into its code.
     pub fn parse(bytes: &[u8]) -> Result<Class, ClassError> {
         let Some(&[_, _, _, _, minor_high, minor_low, major_high, major_low]) = bytes.first_chunk() else {
             return Err(ClassError("it is too short".into()));
         };
-        // The parser refuses releases newer than itself, though the format only ever gains attributes.
-        let mut bytes = bytes.to_vec();
-        bytes[4..8].copy_from_slice(&[0, 0, 0, 65]);
-        let file = ClassFile::from_slice(&bytes)?;
+        let file = read_file(bytes)?;
         let constants = Constants::of(&file);
         let names =
             |indices: &[u16]| indices.iter().map(|index| constants.class_name(*index)).collect::<Result<Vec<_>, _>>();

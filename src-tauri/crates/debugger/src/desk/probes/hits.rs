@@ -5,7 +5,8 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use hotproof_api::debug::{BreakpointId, EventType, StopCause, Suspend};
-use hotproof_jdwp::commands::{Frame, stack_frame, thread};
+use hotproof_java::bytecode;
+use hotproof_jdwp::commands::{Frame, method, stack_frame, thread};
 use hotproof_jdwp::{
     Detail, ErrorCode, Event, EventKind, Location, MethodId, Modifier, StepDepth, StepSize, SuspendPolicy, ThreadId,
     Value,
@@ -13,12 +14,11 @@ use hotproof_jdwp::{
 
 use crate::breakpoints::Spec;
 use crate::desk::Desk;
-use crate::desk::dispatch::Proposal;
 use crate::error::{Result, unless, unless_gone};
 use crate::inspect;
 use crate::probes::{Landing, Mode, Outcome, SITE_CLASS};
 use crate::session::Session;
-use crate::suspension::Cause;
+use crate::suspension::{Cause, Proposal};
 
 const INVOKESTATIC_LENGTH: i64 = 3;
 
@@ -159,6 +159,39 @@ impl Desk {
             proposal.get_or_insert(Proposal { cause, all_threads: false }).cause.notes.push(summary);
         }
         Ok(proposal)
+    }
+
+    /// The stop to publish now. One at the start of a probe waits until the probe has run, so that a true hit joins it,
+    /// as an ordinary breakpoint's would, and the line is stopped on once.
+    pub(in crate::desk) async fn past_probes(
+        &self,
+        session: &Session,
+        thread: ThreadId,
+        events: &[Event],
+        proposal: Option<Proposal>,
+    ) -> Result<Option<Proposal>> {
+        let earlier = session.probes.put_off.lock().remove(&thread);
+        let proposal = match (earlier, proposal) {
+            (Some((_, earlier)), Some(now)) if earlier.cause.breakpoint.is_some() => earlier.joined(now),
+            (Some((_, earlier)), Some(now)) => now.joined(earlier),
+            (Some((request, earlier)), None) if !events.iter().any(|event| event.request == request.id) => {
+                session.probes.put_off.lock().insert(thread, (request, earlier));
+                return Ok(None);
+            }
+            (Some((_, only)), None) | (None, Some(only)) => only,
+            (None, None) => return Ok(None),
+        };
+        let has_probes = !session.probes.live.lock().is_empty();
+        let here = events.iter().find_map(|event| event.location);
+        let Some(at) = here.filter(|at| has_probes && at.method != MethodId::NULL && at.index >= 0) else {
+            return Ok(Some(proposal));
+        };
+        let code = session.send(method::Bytecodes { class: at.class, method: at.method }).await?;
+        let Some(end) = bytecode::after_probes(&code, at.index as usize) else { return Ok(Some(proposal)) };
+        let place = vec![Modifier::LocationOnly(Location { index: end as i64, ..at }), Modifier::ThreadOnly(thread)];
+        let request = session.request(EventKind::Breakpoint, SuspendPolicy::EventThread, place).await?;
+        session.probes.put_off.lock().insert(thread, (request, proposal));
+        Ok(None)
     }
 
     /// A true hit in code that an evaluation has called does not stop, so it must not use up a probe that stops once.
