@@ -14,6 +14,10 @@ import dev.hotproof.agent.channel.Connection;
 import dev.hotproof.agent.channel.Json;
 import dev.hotproof.agent.channel.Refusal;
 import dev.hotproof.agent.channel.Server;
+import dev.hotproof.agent.http.Exchanges;
+import dev.hotproof.agent.http.ReactorHooks;
+import dev.hotproof.agent.http.ServerHooks;
+import dev.hotproof.agent.http.WebPorts;
 import dev.hotproof.agent.jvm.Application;
 import dev.hotproof.agent.jvm.ClassPath;
 import dev.hotproof.agent.jvm.Daemons;
@@ -33,6 +37,8 @@ final class Services implements Server.Handler {
     private final File jar;
     private final HandoffHooks handoffs = new HandoffHooks();
     private final Recorder recorder = new Recorder();
+    private final ServerHooks servers = new ServerHooks();
+    private final Exchanges exchanges = new Exchanges(recorder, servers, this::hasJournal);
     private final Announcements announcements = new Announcements();
     private final ClassBytes classes;
     private final Server server;
@@ -43,7 +49,7 @@ final class Services implements Server.Handler {
         server = new Server(this);
         Runtime.getRuntime().addShutdownHook(Daemons.create("exit", this::exit));
         recorder.awaitFirstBackend();
-        classes = new ClassBytes(instrumentation, Arrays.asList(handoffs, recorder.logHooks, recorder.jdbcHooks));
+        classes = new ClassBytes(instrumentation, Arrays.asList(handoffs, servers, new ReactorHooks(), recorder.logHooks, recorder.jdbcHooks));
         classes.install();
     }
 
@@ -81,7 +87,14 @@ final class Services implements Server.Handler {
                 return new Console().beanTypes(request);
             case "evaluate":
                 return new Console().evaluate(request);
+            case "expect_request":
+                return exchanges.expect(request);
+            case "await_request":
+                return exchanges.await(request);
+            case "request_sent":
+                return exchanges.sent(request);
             case "interrupt":
+                exchanges.cancel(request);
                 Invocation.interrupt(Json.text(request, "invocationId"));
                 return new JsonObject();
             default:
@@ -92,11 +105,17 @@ final class Services implements Server.Handler {
     @Override
     public void connected(Connection backend) {
         recorder.connected(backend);
+        exchanges.connected(backend);
     }
 
     @Override
     public void disconnected() {
+        exchanges.disconnected();
         recorder.disconnected();
+    }
+
+    private boolean hasJournal() {
+        return journal != null;
     }
 
     /** Waits for a swap that the last backend left running, whose journal this one needs. */
@@ -123,7 +142,7 @@ final class Services implements Server.Handler {
         JsonObject status = Json.object("loader", loader);
         status.addProperty("spring", spring.state().name());
         status.addProperty("applicationName", spring.applicationName());
-        status.addProperty("webPort", spring.webPort());
+        status.addProperty("webPort", WebPorts.main(spring));
         status.addProperty("callProblem", handoffs.problem());
         recorder.describeCoverage(status);
         return status;

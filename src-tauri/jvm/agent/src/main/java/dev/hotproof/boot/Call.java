@@ -4,14 +4,16 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 
-/** One invocation: what it has counted, and the work it has handed to other threads. */
+/** One invocation or HTTP request: what it has counted, and the work it has handed to other threads. */
 public final class Call {
     /** The agent's own state for this call. */
     public final Object attachment;
 
-    /** Tasks and threads that belong to this call, each mapped to itself. */
-    final IdentityTable<Object> tasks = new IdentityTable<>(1 << 14);
+    final Owners.Ticket ticket = new Owners.Ticket();
+    /** The key of the HTTP request that this call is, until its server is done with it. */
+    final AtomicReference<Object> request = new AtomicReference<>();
     final IdentityTable<PoolLedger> pools = new IdentityTable<>(1 << 6);
     volatile boolean ended;
 
@@ -19,6 +21,7 @@ public final class Call {
 
     Call(Object attachment) {
         this.attachment = attachment;
+        ticket.call = this;
     }
 
     void count(int counter) {

@@ -10,6 +10,10 @@ public final class Calls {
         final Object key;
         final Call call;
         final Scope outer;
+        /** It was entered by {@link Requests}, and will be left there. */
+        boolean serves;
+        /** Its request ends with it. */
+        boolean isLast;
 
         Scope(Object key, Call call, Scope outer) {
             this.key = key;
@@ -23,6 +27,8 @@ public final class Calls {
         Scope scope;
         boolean inPoolTask;
     }
+
+    static final Owners OWNERS = new Owners();
 
     private static final ThreadLocal<ThreadState> STATES = new ThreadLocal<>();
     private static volatile boolean anyRunning;
@@ -61,7 +67,7 @@ public final class Calls {
         }
         running = Arrays.copyOf(calls, kept);
         anyRunning = kept > 0;
-        call.tasks.clear();
+        call.ticket.call = null;
         call.pools.clear();
         return call.counts();
     }
@@ -93,12 +99,7 @@ public final class Calls {
     }
 
     static Call ownerOf(Object task) {
-        for (Call call : running) {
-            if (call.tasks.get(task) != null) {
-                return call;
-            }
-        }
-        return null;
+        return OWNERS.get(task);
     }
 
     static ThreadState state() {
@@ -109,7 +110,7 @@ public final class Calls {
             Thread thread = Thread.currentThread();
             Call starter = ownerOf(thread);
             if (starter != null) {
-                starter.tasks.remove(thread);
+                OWNERS.put(thread, null);
                 state.scope = new Scope(state, starter, null);
             }
             STATES.set(state);

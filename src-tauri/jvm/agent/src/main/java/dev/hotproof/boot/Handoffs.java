@@ -16,8 +16,8 @@ public final class Handoffs {
     /** A task that runs once belongs to the call that made it or forked it. */
     public static void adopt(Object task) {
         Call call = Calls.current();
-        if (call != null) {
-            call.tasks.putIfAbsent(task, task);
+        if (call != null && task != null && Calls.ownerOf(task) == null) {
+            Calls.OWNERS.put(task, call);
         }
     }
 
@@ -123,7 +123,7 @@ public final class Handoffs {
     private static Call release(Object task) {
         Call owner = ownerOf(task);
         if (owner != null) {
-            owner.tasks.remove(task);
+            Calls.OWNERS.put(task, null);
         }
         return owner;
     }

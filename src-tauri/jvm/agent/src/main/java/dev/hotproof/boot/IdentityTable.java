@@ -45,22 +45,6 @@ final class IdentityTable<V> {
         }
     }
 
-    void remove(Object key) {
-        int bucket = bucket(key);
-        while (true) {
-            Node<V> head = buckets.get(bucket);
-            Node<V> rest = null;
-            for (Node<V> node = head; node != null; node = node.next) {
-                if (node.key != key) {
-                    rest = new Node<>(node.key, node.value, rest);
-                }
-            }
-            if (buckets.compareAndSet(bucket, head, rest)) {
-                return;
-            }
-        }
-    }
-
     void clear() {
         for (int bucket = 0; bucket < buckets.length(); bucket++) {
             buckets.lazySet(bucket, null);

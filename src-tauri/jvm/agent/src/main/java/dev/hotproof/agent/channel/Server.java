@@ -159,7 +159,7 @@ public final class Server {
                 requests.release();
             }
         };
-        if (Json.text(request, "op", "").matches("invoke|evaluate")) {
+        if (Json.text(request, "op", "").matches("invoke|evaluate|await_request")) {
             Daemons.start("call", answer);
         } else {
             chores.add(answer);

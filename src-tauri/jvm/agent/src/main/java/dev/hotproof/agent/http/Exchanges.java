@@ -1,0 +1,164 @@
+package dev.hotproof.agent.http;
+
+import com.google.gson.JsonArray;
+import com.google.gson.JsonObject;
+import dev.hotproof.agent.capture.CallRecords;
+import dev.hotproof.agent.capture.Recorder;
+import dev.hotproof.agent.channel.Connection;
+import dev.hotproof.agent.channel.Json;
+import dev.hotproof.agent.channel.Refusal;
+import dev.hotproof.agent.jvm.Spring;
+import dev.hotproof.boot.Call;
+import dev.hotproof.boot.Calls;
+import dev.hotproof.boot.Requests;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
+
+/** The HTTP requests under way while a backend listens: those that it sent, and everyone else's. */
+public final class Exchanges implements Requests.Listener {
+    /** Carries the id of a request that the backend sent. Only the first request with an id is taken for it. */
+    private static final String MARK = "X-Hotproof-Request";
+    private static final int MOST_OPEN = 1000;
+
+    /** A request that the backend has announced. Its fields are guarded by the {@link Exchanges}. */
+    private static final class Expected {
+        final CallRecords records;
+        final CountDownLatch ended = new CountDownLatch(1);
+        Call call;
+        Map<Integer, Long> counts = Collections.emptyMap();
+        boolean cancelled;
+
+        Expected(String id) {
+            records = new CallRecords(id);
+        }
+    }
+
+    private final Recorder recorder;
+    private final ServerHooks hooks;
+    private final BooleanSupplier mayHaveSwaps;
+    private final Map<String, Expected> expected = new ConcurrentHashMap<>();
+    /** Everyone else's requests and their ids, oldest first. */
+    private final Map<Call, String> others = new LinkedHashMap<>();
+    private final AtomicInteger lastId = new AtomicInteger(ThreadLocalRandom.current().nextInt());
+    private volatile Tally tally;
+
+    public Exchanges(Recorder recorder, ServerHooks hooks, BooleanSupplier mayHaveSwaps) {
+        this.recorder = recorder;
+        this.hooks = hooks;
+        this.mayHaveSwaps = mayHaveSwaps;
+    }
+
+    public synchronized void connected(Connection backend) {
+        tally = new Tally(backend);
+        Requests.listener = this;
+    }
+
+    public synchronized void disconnected() {
+        Requests.listener = null;
+        new ArrayList<>(others.keySet()).forEach(this::close);
+        expected.values().forEach(Exchanges::end);
+        expected.clear();
+        if (tally != null) {
+            tally.stop();
+            tally = null;
+        }
+    }
+
+    public JsonObject expect(JsonObject request) {
+        String id = Json.text(request, "invocationId");
+        JsonArray ports = new JsonArray();
+        WebPorts.of(Spring.find()).forEach(ports::add);
+        expected.put(id, new Expected(id));
+        return Json.object("ports", ports);
+    }
+
+    /** The backend's side of the exchange is over, so a request that no server has shown by now never will be. */
+    public synchronized JsonObject sent(JsonObject request) {
+        Expected awaited = expected.get(Json.text(request, "invocationId"));
+        if (awaited != null && awaited.call == null) {
+            end(awaited);
+        }
+        return new JsonObject();
+    }
+
+    public synchronized void cancel(JsonObject request) {
+        Expected awaited = expected.get(Json.text(request, "invocationId"));
+        if (awaited != null && awaited.ended.getCount() > 0) {
+            awaited.cancelled = true;
+            end(awaited);
+        }
+    }
+
+    public JsonObject await(JsonObject request) throws InterruptedException {
+        String id = Json.text(request, "invocationId");
+        Expected awaited = expected.get(id);
+        if (awaited == null) {
+            throw Refusal.invalid("No request " + id + " is expected.");
+        }
+        try {
+            awaited.ended.await();
+        } finally {
+            expected.remove(id);
+        }
+        JsonObject reply = Json.object("counts", Tally.toJson(awaited.counts));
+        reply.addProperty("followed", awaited.call != null);
+        reply.addProperty("cancelled", awaited.cancelled);
+        reply.addProperty("problem", hooks.problem());
+        recorder.finish(awaited.records, reply);
+        return reply;
+    }
+
+    @Override
+    public Call open(int server, Object head) throws ReflectiveOperationException {
+        String mark = expected.isEmpty() ? null : WebServer.values()[server].header(head, MARK);
+        return begin(mark == null ? null : expected.get(mark));
+    }
+
+    private synchronized Call begin(Expected awaited) {
+        if (tally == null) {
+            throw new IllegalStateException("the backend has left");
+        }
+        if (awaited != null && awaited.call == null && awaited.ended.getCount() > 0) {
+            awaited.call = Calls.begin(awaited.records);
+            return awaited.call;
+        }
+        if (others.size() >= MOST_OPEN) {
+            close(others.keySet().iterator().next());
+        }
+        String id = "request-" + Long.toHexString(Integer.toUnsignedLong(lastId.incrementAndGet()) | 1L << 32).substring(1);
+        Call call = Calls.begin(new CallRecords(id));
+        others.put(call, id);
+        return call;
+    }
+
+    @Override
+    public synchronized void close(Call call) {
+        String id = others.remove(call);
+        if (id != null) {
+            Map<Integer, Long> counts = Calls.end(call);
+            if (mayHaveSwaps.getAsBoolean()) {
+                tally.add(id, counts);
+            }
+            return;
+        }
+        for (Expected awaited : expected.values()) {
+            if (awaited.call == call) {
+                end(awaited);
+            }
+        }
+    }
+
+    private static void end(Expected awaited) {
+        if (awaited.call != null && awaited.ended.getCount() > 0) {
+            awaited.counts = Calls.end(awaited.call);
+        }
+        awaited.ended.countDown();
+    }
+}
