@@ -1,14 +1,17 @@
 //! Calling a method, alone or as the last step of a proof.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
 use crate::{
-    ConnectionId, EpochMillis, InvocationId, OperationId, ToolError,
+    ConnectionId, InvocationId, ToolError,
     capture::{LogRecord, Repeat, SqlRecord},
     debug::Stop,
-    swap::{Caveat, ChangedMethod, Operation, Outstanding, Step, Verdict},
+    swap::{Caveat, ChangedMethod, Verdict},
+    trace::{Trace, TraceOptions},
 };
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Type)]
@@ -25,24 +28,46 @@ pub enum ResultView {
 #[serde(rename_all = "camelCase")]
 pub struct InvokeInput {
     /// Qualified name of the class.
+    #[serde(default)]
     pub class_name: String,
     /// Name of the method; private and inherited ones work too.
+    #[serde(default)]
     pub method_name: String,
+    /// Replays this saved call; the other parameters override it.
+    pub saved_call: Option<String>,
     /// Which JVM; needed when several are connected.
     pub connection_id: Option<ConnectionId>,
     /// Parameter types in order, to choose among overloads.
     pub parameter_types: Option<Vec<String>>,
     /// The arguments as JSON: an array of plain values such as ["KETTLE", 10], or
-    /// {"PARAMETER": {"type": KIND, "content": VALUE}} with KIND simple, enum or json_entity.
+    /// {"PARAMETER": {"type": KIND, "content": VALUE}} with KIND simple, enum, json_entity, bean, lambda, file, class,
+    /// request, response or unknown (null, or a working Model, Errors or Pageable).
     pub args_json: Option<String>,
     /// Which Spring bean receives the call, when several have this type.
     pub bean_name: Option<String>,
-    /// The class loader to find the class in. Default: the application's.
+    /// The class loader to find the class in. Default: the connection's.
     pub class_loader_identity: Option<String>,
     /// How long to wait for the result. Default 30000. The call itself runs on.
     pub timeout_millis: Option<i32>,
     /// TO_STRING (default) fills result; JSON and DEBUG also fill resultJson; NONE fills neither.
     pub result_view: Option<ResultView>,
+    /// Request headers, seen through Spring's request context.
+    pub headers: Option<BTreeMap<String, String>>,
+    /// The XXL-JOB job parameter.
+    pub xxl_job_param: Option<String>,
+    /// With traceMethod true, returns a timed call tree.
+    #[serde(rename = "traceMethodDTO")]
+    pub trace: Option<TraceOptions>,
+    /// A stored pre/post script.
+    pub method_around_name: Option<String>,
+    /// Java source of a pre/post script: class RunMethodAround.
+    pub method_around_content: Option<String>,
+    /// Not needed.
+    pub method_around_content_identity: Option<String>,
+    /// Run in a Spring transaction that is rolled back.
+    pub rollback: Option<bool>,
+    /// Clear each Spring cache before the call first reads it.
+    pub evict_caches: Option<bool>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
@@ -95,6 +120,31 @@ pub struct ChangedArgument {
     pub value: String,
 }
 
+/// What Spring's caches did for a call.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub struct CacheUse {
+    /// The result itself came from a cache, so the method's body did not run.
+    pub served_from_cache: bool,
+    /// The caches that answered for the method, or for one that it called.
+    pub hits: Vec<String>,
+    /// The caches that evictCaches cleared.
+    pub evicted: Vec<String>,
+}
+
+/// How the transaction of a call with `rollback` ended.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub struct Rollback {
+    pub rolled_back: bool,
+    /// The beans whose transactions the call ran in.
+    pub transaction_managers: Vec<String>,
+    /// What this call did that outlasts the rollback.
+    pub escaped: Vec<String>,
+    /// What a rollback never undoes.
+    pub not_covered: String,
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
 #[serde(rename_all = "camelCase")]
 pub struct Invocation {
@@ -119,6 +169,12 @@ pub struct Invocation {
     pub duration_millis: f64,
     pub offset_path: Option<String>,
     pub trace_offset_path: Option<String>,
+    pub trace: Option<Trace>,
+    /// Null when no cache answered or was cleared.
+    pub cache: Option<CacheUse>,
+    pub rollback: Option<Rollback>,
+    /// What else the caller should know, such as that a post script failed.
+    pub notes: Vec<String>,
     /// Where it is held, in the state STOPPED.
     pub stop: Option<Box<Stop>>,
     pub error: Option<ToolError>,
@@ -150,67 +206,4 @@ pub struct Followed {
     pub sql: Vec<SqlRecord>,
     pub dropped_logs: u32,
     pub dropped_sql: u32,
-}
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema, Type)]
-#[serde(rename_all = "camelCase")]
-pub struct RunInput {
-    #[serde(flatten)]
-    pub call: InvokeInput,
-    /// Which JVM to reload. It must be the one that connectionId names.
-    pub session_name: Option<String>,
-    /// Must be true, the default: Hotproof compiles the sources itself.
-    pub compile_before_reload: Option<bool>,
-    /// How long to wait for a connection and for Spring to be ready. Default 30000, at most 120000.
-    pub wait_millis: Option<i32>,
-    /// Allows starting runConfigurationName when it is not running.
-    pub allow_start: Option<bool>,
-    /// Exact name of the run configuration to use.
-    pub run_configuration_name: Option<String>,
-    /// Allows attaching to pid, or to host and port, when that JVM is not connected.
-    pub allow_attach: Option<bool>,
-    /// Process id of the JVM to use.
-    pub pid: Option<String>,
-    /// Host of the JVM's debug port, in place of pid. Default localhost.
-    pub host: Option<String>,
-    /// The JVM's debug (JDWP) port, in place of pid.
-    pub port: Option<u16>,
-    /// Return the call's log records. Default true.
-    pub verify_logs: Option<bool>,
-    /// Return the call's SQL statements. Default true.
-    pub verify_sql: Option<bool>,
-}
-
-/// One pass through the whole loop.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
-#[serde(rename_all = "camelCase")]
-pub struct Run {
-    /// The reload worked and the method returned. It does not say that the new code ran: the verdict does.
-    pub success: bool,
-    /// Null when the method could not be called, or has not ended.
-    pub verdict: Option<Verdict>,
-    /// The verdict in a sentence; for UNVERIFIED, its reason.
-    pub reason: String,
-    /// The reload whose edit was judged: this one or, when nothing changed, the last one that did.
-    pub judged_operation_id: Option<OperationId>,
-    pub changed_methods: Vec<ChangedMethod>,
-    pub caveats: Vec<Caveat>,
-    pub outstanding: Vec<Outstanding>,
-    pub invoke_result: Option<Invocation>,
-    pub logs: Vec<LogRecord>,
-    pub sql: Vec<SqlRecord>,
-    /// Records of this call that are not in this reply.
-    pub dropped_logs: u32,
-    pub dropped_sql: u32,
-    pub likely_n_plus_one: Vec<Repeat>,
-    /// Why logs or SQL could not be captured, where that is so.
-    pub capture_notes: Vec<String>,
-    pub connection_id: ConnectionId,
-    pub class_name: String,
-    pub method_name: String,
-    pub started_at: EpochMillis,
-    pub steps: Vec<Step>,
-    /// This run's reload. Its id also identifies the run.
-    pub hotswap: Operation,
-    pub error: Option<ToolError>,
 }
