@@ -1,0 +1,54 @@
+//! The pre/post scripts that a project stores.
+
+use std::{path::PathBuf, time::UNIX_EPOCH};
+
+use hotproof_api::{
+    Choice, EpochMillis, ErrorCode, ToolError,
+    saved::{Script, ScriptInfo, ScriptList},
+};
+use md5::{Digest, Md5};
+
+use crate::{Engine, stored, work};
+
+/// A script in the first hides one of its name in the second.
+const FOLDERS: [&str; 2] = [".hotproof/scripts", ".idea/DebugTools/MethodAround"];
+pub const MAX_MIB: u64 = 1;
+
+fn all(engine: &Engine) -> Vec<(ScriptInfo, PathBuf)> {
+    let mut found: Vec<(ScriptInfo, PathBuf)> = Vec::new();
+    for folder in FOLDERS.map(|folder| engine.root.join(folder)) {
+        for name in stored::names_in(&folder, "java") {
+            let path = folder.join(format!("{name}.java"));
+            let Ok(metadata) = path.metadata() else { continue };
+            if found.iter().all(|(known, _)| known.name != name) {
+                let age = metadata.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
+                let modified_at = EpochMillis(age.unwrap_or_default().as_millis() as u64);
+                let size_bytes = metadata.len().try_into().unwrap_or(u32::MAX);
+                found.push((ScriptInfo { name, file: engine.shown(&path), size_bytes, modified_at }, path));
+            }
+        }
+    }
+    found.sort_by(|(one, _), (other, _)| one.name.cmp(&other.name));
+    found
+}
+
+pub fn list(engine: &Engine) -> ScriptList {
+    let scripts: Vec<_> = all(engine).into_iter().map(|(info, _)| info).collect();
+    ScriptList { count: work::count(scripts.len()), scripts }
+}
+
+pub fn get(engine: &Engine, name: &str) -> Result<Script, ToolError> {
+    if name.contains(['/', '\\']) || matches!(name, "." | "..") || name.ends_with(".java") {
+        return Err(ToolError::invalid(format!("{name} is no script's name. Give it with no folder and no .java.")));
+    }
+    let known = all(engine);
+    let (info, path) = known.iter().find(|(info, _)| info.name == name).ok_or_else(|| {
+        ToolError::new(ErrorCode::ScriptNotFound, format!("There is no script named {name}."))
+            .hint(format!("Scripts are Java files in {}.", FOLDERS.join(" or ")))
+            .options(known.iter().map(|(info, _)| Choice::named("script", &info.name)))
+    })?;
+    let content = stored::read_text(path, MAX_MIB)
+        .map_err(|error| ToolError::invalid(format!("{} cannot be read: {error}.", info.file)))?;
+    let identity = Md5::digest(&content).iter().map(|byte| format!("{byte:02x}")).collect();
+    Ok(Script { info: info.clone(), content, identity })
+}
