@@ -55,7 +55,7 @@ pub struct InvokeInput {
     pub headers: Option<BTreeMap<String, String>>,
     /// The XXL-JOB job parameter.
     pub xxl_job_param: Option<String>,
-    /// With traceMethod true, returns a timed call tree.
+    /// With traceMethod true, returns a timed call tree, by default one level deep.
     #[serde(rename = "traceMethodDTO")]
     pub trace: Option<TraceOptions>,
     /// A stored pre/post script.

@@ -27,6 +27,7 @@ pub enum ErrorCode {
     ThreadBusy,
     ObjectNotFound,
     SourceNotFound,
+    ScriptNotFound,
     EvaluationFailed,
     LogsUnavailable,
     SqlHistoryUnavailable,

@@ -5,7 +5,7 @@ use specta::Type;
 
 use crate::{
     ConnectionId,
-    call::Run,
+    run::Run,
     capture::{LogRecord, SqlRecord},
     connection::{Connection, ProjectInfo},
     swap::Operation,

@@ -43,13 +43,19 @@ fn plain(property: &Value) -> Value {
     if let Some(items) = property.get("items") {
         plain["items"] = self::plain(items);
     }
+    if let Some(members) = property["properties"].as_object() {
+        plain["properties"] = members.iter().map(|(name, member)| (name.clone(), self::plain(member))).collect();
+    }
+    if let Some(values) = property.get("additionalProperties").filter(|values| values.get("type").is_some()) {
+        plain["additionalProperties"] = self::plain(values);
+    }
     plain
 }
 
 /// Reads a command's input. Values of the wrong JSON type are taken where they can mean only one thing.
 ///
 /// An unknown parameter is refused, never ignored: it may be the one that was meant to make a call harmless.
-pub(crate) fn read<T: DeserializeOwned>(command: &CommandSpec, input: Value) -> Result<T, ToolError> {
+pub fn read<T: DeserializeOwned>(command: &CommandSpec, input: Value) -> Result<T, ToolError> {
     let given = match input {
         Value::Object(given) => given,
         Value::Null => Map::new(),
@@ -108,19 +114,33 @@ fn coerce(property: &Value, value: Value) -> Result<Value, String> {
             whole.map(Value::from).ok_or_else(|| format!("a whole number, not {number}"))
         }
         ("array", Value::Array(items)) => items.into_iter().map(|item| coerce(&property["items"], item)).collect(),
+        ("object", Value::Object(members)) => coerce_members(property, members),
         ("integer", _) => Err("a whole number".into()),
         ("boolean", _) => Err("true or false".into()),
         _ => Err(format!("a JSON {kind}")),
     }
 }
 
+fn coerce_members(property: &Value, members: Map<String, Value>) -> Result<Value, String> {
+    let coerce_member = |(name, value): (String, Value)| {
+        let known = property["properties"].as_object();
+        let value = match (known.and_then(|known| known.get(&name)).or(property.get("additionalProperties")), known) {
+            (Some(member), _) => coerce(member, value).map_err(|wanted| format!("an object whose {name} is {wanted}"))?,
+            (None, Some(known)) => {
+                let names: Vec<_> = known.keys().map(String::as_str).collect();
+                return Err(format!("an object with no {name}; it may have {}", names.join(", ")));
+            }
+            (None, None) => value,
+        };
+        Ok((name, value))
+    };
+    members.into_iter().filter(|(_, value)| !value.is_null()).map(coerce_member).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{
-        COMMANDS,
-        call::{ResultView, RunInput},
-    };
+    use crate::{COMMANDS, call::ResultView, run::RunInput};
 
     fn run_input(input: Value) -> Result<RunInput, ToolError> {
         read(CommandSpec::find("run_and_invoke").unwrap(), input)
@@ -154,11 +174,11 @@ mod tests {
     #[test]
     fn bad_input_is_refused_by_name() {
         for (name, value, message) in [
-            ("rollback", json!(true), "run_and_invoke has no parameter rollback."),
+            ("dryRun", json!(true), "run_and_invoke has no parameter dryRun."),
             ("port", json!("many"), "port must be a whole number."),
             ("allowStart", json!(1), "allowStart must be true or false."),
             ("resultView", json!("XML"), "resultView must be one of TO_STRING, JSON, DEBUG, NONE."),
-            ("methodName", json!(null), "run_and_invoke needs the parameter methodName."),
+            ("traceMethodDTO", json!({"traceSQL": 3}), "traceMethodDTO must be an object whose traceSQL is true or false."),
         ] {
             let mut input = json!({"className": "a.B", "methodName": "c"});
             input[name] = value;

@@ -8,14 +8,11 @@ use specta::Type;
 #[serde(rename_all = "camelCase")]
 pub struct TraceOptions {
     pub trace_method: Option<bool>,
-    /// Levels of calls below the method. Default 1.
     pub trace_max_depth: Option<i32>,
     pub trace_my_batis: Option<bool>,
     #[serde(rename = "traceSQL")]
     pub trace_sql: Option<bool>,
-    /// Leave out getters and setters.
     pub trace_skip_start_get_set_check_box: Option<bool>,
-    /// Trace only classes that match. Default: the application's own.
     pub trace_business_package_regexp: Option<String>,
     pub trace_ignore_package_regexp: Option<String>,
 }

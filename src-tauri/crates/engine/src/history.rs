@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use hotproof_api::{Choice, ConnectionId, ErrorCode, Event, OperationId, ToolError, call::Run, swap::Operation};
+use hotproof_api::{Choice, ConnectionId, ErrorCode, Event, OperationId, ToolError, run::Run, swap::Operation};
 use parking_lot::Mutex;
 use tokio::sync::broadcast;
 

@@ -11,6 +11,7 @@ mod history;
 mod launch;
 mod prove;
 mod settings;
+mod stored;
 mod swap;
 mod work;
 

@@ -11,7 +11,7 @@ mod process;
 mod project;
 mod syntax;
 
-pub use compile::{Build, Classes, CompileSettings, CompiledClass, Workshop};
+pub use compile::{Build, Classes, CompileSettings, CompiledClass, FileOutcome, Workshop};
 pub use error::{Diagnostic, ProjectError};
 pub use jdk::compiler_homes;
 pub use launch::{LaunchPlan, RunConfiguration, RunKind};

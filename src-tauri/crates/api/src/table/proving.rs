@@ -2,7 +2,7 @@
 
 use crate::{
     ToolError,
-    call::Run,
+    run::Run,
     command::Output,
     swap::{Operation, Reloaded},
 };
@@ -18,7 +18,7 @@ macro_rules! proving_commands {
             /// NOT_REACHED: none did; call something that reaches linesNotReached. NO_CHANGES: nothing was ever
             /// swapped. NOT_SWAPPED: compiling or swapping failed and nothing was called. UNVERIFIED: swapped, but
             /// what ran cannot be counted. The verdict says which code ran, not that it is right: check the result.
-            run_and_invoke($crate::call::RunInput) -> $crate::call::Run [Everyone, Changes, UnderData];
+            run_and_invoke($crate::run::RunInput) -> $crate::run::Run [Everyone, Changes, UnderData];
 
             /// Compiles the sources that differ from what the JVM runs, swaps them in (all or none) and reads them
             /// back. Calls nothing; run_and_invoke also shows that the new code runs.

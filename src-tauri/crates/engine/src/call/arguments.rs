@@ -52,7 +52,7 @@ fn argument(name: Option<String>, value: Box<RawValue>) -> Result<Argument, Tool
         }
         (Some(Entry { kind, content: Some(_), .. }), Some(name)) => {
             Err(ToolError::invalid(format!("The argument {name} has the unknown type {kind:?}."))
-                .hint("Use simple, enum or json_entity."))
+                .hint(format!("Use one of {}.", KINDS.join(", "))))
         }
         (_, name) => Ok(Argument { name, kind: "auto".into(), content: value, class_name: None }),
     }

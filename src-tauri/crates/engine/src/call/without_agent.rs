@@ -14,10 +14,18 @@ use crate::{
 
 pub async fn invoke(debugger: &Debugger, call: &Call) -> Result<Invoked, ToolError> {
     let input = &call.input;
-    if input.bean_name.is_some() || input.class_loader_identity.is_some() {
-        return Err(ToolError::invalid(
-            "beanName and classLoaderIdentity need the agent, which this JVM does not have.",
-        ));
+    let needs_agent = [
+        ("beanName", input.bean_name.is_some()),
+        ("classLoaderIdentity", input.class_loader_identity.is_some()),
+        ("headers", input.headers.as_ref().is_some_and(|headers| !headers.is_empty())),
+        ("xxlJobParam", input.xxl_job_param.is_some()),
+        ("traceMethodDTO", call.trace().is_some()),
+        ("A pre/post script", call.script.is_some()),
+        ("rollback", input.rollback == Some(true)),
+        ("evictCaches", input.evict_caches == Some(true)),
+    ];
+    if let Some((name, _)) = needs_agent.iter().find(|(_, is_given)| *is_given) {
+        return Err(ToolError::invalid(format!("{name} needs the agent, which this JVM does not have.")));
     }
     let request = debugger::Call {
         class_name: input.class_name.clone(),
@@ -61,6 +69,7 @@ pub async fn invoke(debugger: &Debugger, call: &Call) -> Result<Invoked, ToolErr
         sql: Vec::new(),
         dropped_logs: 0,
         dropped_sql: 0,
+        remarks: Default::default(),
     })
 }
 

@@ -2,7 +2,7 @@
 
 use hotproof_api::{
     Caller, ToolError,
-    call::{Run, RunInput},
+    run::{Run, RunInput},
     command::ProvingCommands,
     swap::{Operation, OperationInput, ReloadInput, Reloaded},
 };

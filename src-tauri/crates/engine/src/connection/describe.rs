@@ -58,6 +58,7 @@ impl Connection {
     pub fn describe(&self) -> api::Connection {
         let status = self.status().ok();
         let active = self.is_active();
+        let defaults = self.defaults.lock().clone();
         api::Connection {
             connection_id: self.id.clone(),
             session_name: self.session_name(),
@@ -71,8 +72,8 @@ impl Connection {
             remark: self.status().err().map(str::to_owned),
             state: if active { ConnectionState::Connected } else { ConnectionState::Disconnected },
             active,
-            default_class_loader: status.as_ref().map(|status| status.loader.clone()),
-            headers: BTreeMap::new(),
+            default_class_loader: defaults.loader.clone().or_else(|| Some(status.as_ref()?.loader.clone())),
+            headers: defaults.masked_headers(),
             print_sql_type: None,
             spring_ready: (self.spring() != Spring::Absent).then(|| self.spring() == Spring::Ready),
             web_port: status.and_then(|status| status.web_port),

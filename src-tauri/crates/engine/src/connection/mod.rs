@@ -18,6 +18,7 @@ use crate::{
         Agent, AgentError,
         messages::{AgentStatus, Spring},
     },
+    call::headers::Defaults,
     capture::Capture,
     debug::Expressions,
     swap::{Ledger, Workbench},
@@ -39,6 +40,7 @@ pub struct Connection {
     /// Held for the whole of a reload.
     pub workbench: tokio::sync::Mutex<Workbench>,
     pub expressions: Expressions,
+    pub defaults: Mutex<Defaults>,
 }
 
 #[derive(Clone)]

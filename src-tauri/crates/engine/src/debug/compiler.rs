@@ -9,7 +9,7 @@ use futures_util::{FutureExt, future::BoxFuture};
 use hotproof_api::{ConnectionId, ErrorCode, ToolError};
 use hotproof_debugger::Compiler;
 use hotproof_java::snippet::{Order, Product, Rejection};
-use hotproof_project::{ProjectError, Workshop};
+use hotproof_project::{FileOutcome, ProjectError, Workshop};
 use parking_lot::Mutex;
 use tokio::sync::{MappedMutexGuard, MutexGuard};
 
@@ -54,7 +54,7 @@ impl Connection {
         Ok(MutexGuard::map(kept, |kept| kept.insert(workshop)))
     }
 
-    pub(super) async fn snippet(
+    pub async fn snippet(
         &self,
         engine: &Engine,
         order: &Order,
@@ -62,6 +62,12 @@ impl Connection {
         let mut workshop = self.workshop(engine).await?;
         let swapped = self.expressions.swapped.lock().clone();
         workshop.snippet(order, &swapped).await.map_err(failed)
+    }
+
+    pub async fn compile_file(&self, engine: &Engine, name: &str, text: &str) -> Result<FileOutcome, ToolError> {
+        let mut workshop = self.workshop(engine).await?;
+        let swapped = self.expressions.swapped.lock().clone();
+        workshop.compile_file(name, text, &swapped).await.map_err(failed)
     }
 }
 

@@ -78,13 +78,7 @@ fn error_is_before_work(error: &ToolError) -> bool {
 async fn run(engine: &Engine, connection: &Connection, text: String) -> Result<Evaluated, ToolError> {
     let agent = connection.agent().ok_or_else(|| ToolError::internal("The console needs the agent."))?;
     connection.refuse_while_suspended()?;
-    let sources = JvmSources::new(engine, Vec::new(), None, None);
-    let order = Order {
-        other_classes: project_classes(&*sources, &text).await,
-        variables: bean_types(agent, &text).await?,
-        text,
-        ..Order::default()
-    };
+    let order = order(engine, agent, text).await?;
     let product = connection.snippet(engine, &order).await?.map_err(|rejection| {
         rejected(&rejection, &order.text).hint("No thread is stopped, so there are no locals and no this.")
     })?;
@@ -111,6 +105,17 @@ async fn run(engine: &Engine, connection: &Connection, text: String) -> Result<E
     };
     let (expression, note) = (order.text, Some(NOTE.to_owned()));
     Ok(Evaluated { expression, value: Some(value), object_id: None, still_running: None, note })
+}
+
+/// A text that has the project's classes and the beans at hand, and no frame.
+pub async fn order(engine: &Engine, agent: &Agent, text: String) -> Result<Order, ToolError> {
+    let sources = JvmSources::new(engine, Vec::new(), None, None);
+    Ok(Order {
+        other_classes: project_classes(&*sources, &text).await,
+        variables: bean_types(agent, &text).await?,
+        text,
+        ..Order::default()
+    })
 }
 
 /// With these, `bean("name")` has the type of that bean.

@@ -14,7 +14,8 @@ use std::{
 use hotproof_api::{
     Reply, ToolError,
     backend::{self, ClientKind},
-    call::{CallState, Run},
+    call::CallState,
+    run::Run,
     swap::Verdict,
 };
 use serde::de::DeserializeOwned;

@@ -31,7 +31,7 @@ use crate::{
 
 const JAR: &[u8] = include_bytes!(env!("HOTPROOF_COMPILER_JAR"));
 const FIND: u32 = 0x4850_0001;
-const COMPILE: u32 = 0x4850_0002;
+pub(super) const COMPILE: u32 = 0x4850_0002;
 const DEADLINE: Duration = Duration::from_secs(600);
 const LAST_WORDS_DEADLINE: Duration = Duration::from_secs(5);
 const LAST_WORDS_BYTES: u64 = 2000;

@@ -3,6 +3,7 @@
 mod affected;
 mod helper;
 mod options;
+mod single_file;
 mod weaving;
 mod wire;
 mod workshop;
@@ -21,6 +22,7 @@ use crate::{
     syntax::Outline,
 };
 use helper::{Helper, Job};
+pub use single_file::FileOutcome;
 pub use workshop::Workshop;
 
 /// By binary name: `a.b.Outer$Inner`.

@@ -42,6 +42,10 @@ impl Workshop {
         &self.class_path
     }
 
+    pub(super) fn release_options(&self) -> Vec<String> {
+        if self.release == self.jdk.version { Vec::new() } else { vec!["--release".into(), self.release.to_string()] }
+    }
+
     /// `swapped` are the classes that the target has in place of its class path's, or beside them.
     pub async fn snippet(
         &mut self,
@@ -49,8 +53,7 @@ impl Workshop {
         swapped: &BTreeMap<String, Arc<[u8]>>,
     ) -> Result<std::result::Result<Product, Rejection>> {
         let mut request = Message::default();
-        let release = ["--release".to_owned(), self.release.to_string()];
-        request.texts(if self.release == self.jdk.version { &[] } else { &release[..] });
+        request.texts(&self.release_options());
         request.number(swapped.len());
         for (name, bytes) in swapped {
             request.bytes(name);
