@@ -58,6 +58,7 @@ const CONNECTING_TOOLS = [
 
 const DESTRUCTIVE_TOOLS = `
   run_and_invoke execute_debug_tools_run_configuration compile_and_reload_modified_files invoke_java_method
+  delete_saved_call
   jdwp_set_fast_logpoint jdwp_set_fast_breakpoint jdwp_restore_fast_logpoints
   jdwp_pop_frame jdwp_force_return jdwp_to_string jdwp_evaluate_expression jdwp_assert_expression
   jdwp_cancel_evaluation jdwp_set_local jdwp_set_field jdwp_evaluate_watchers`
@@ -96,10 +97,7 @@ describe("before any tool is called", () => {
         expect(property).toMatchObject({ type: expect.any(String), description: expect.any(String) });
       }
     }
-    expect(tools.find(({ name }) => name === "run_and_invoke")?.inputSchema.required).toEqual([
-      "className",
-      "methodName",
-    ]);
+    expect(tools.find(({ name }) => name === "attach_local_jvm")?.inputSchema.required).toEqual(["pid"]);
     expect(existsSync(workspace.home)).toBe(false);
   });
 

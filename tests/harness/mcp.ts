@@ -23,6 +23,12 @@ export interface Payloads {
   get_hotswap_operation: { data: api.Operation };
   invoke_java_method: api.Invocation;
   get_invocation: api.Followed;
+  list_method_around_scripts: { data: api.ScriptList };
+  get_method_around_script: { data: api.Script };
+  save_call: api.SavedCall;
+  list_saved_calls: api.SavedCallList;
+  delete_saved_call: api.DeletedCall;
+  configure_connection: api.Configured;
   read_target_application_logs: Records<api.LogRecord>;
   get_last_sql_statements: Records<api.SqlRecord> & Pick<api.SqlPage, "likelyNPlusOne">;
   jdwp_connect: api.Attachment;

@@ -5,9 +5,9 @@ use specta::Type;
 
 use crate::{
     ConnectionId,
-    run::Run,
     capture::{LogRecord, SqlRecord},
     connection::{Connection, ProjectInfo},
+    run::Run,
     swap::Operation,
 };
 

@@ -125,7 +125,9 @@ fn coerce_members(property: &Value, members: Map<String, Value>) -> Result<Value
     let coerce_member = |(name, value): (String, Value)| {
         let known = property["properties"].as_object();
         let value = match (known.and_then(|known| known.get(&name)).or(property.get("additionalProperties")), known) {
-            (Some(member), _) => coerce(member, value).map_err(|wanted| format!("an object whose {name} is {wanted}"))?,
+            (Some(member), _) => {
+                coerce(member, value).map_err(|wanted| format!("an object whose {name} is {wanted}"))?
+            }
             (None, Some(known)) => {
                 let names: Vec<_> = known.keys().map(String::as_str).collect();
                 return Err(format!("an object with no {name}; it may have {}", names.join(", ")));
@@ -178,7 +180,11 @@ mod tests {
             ("port", json!("many"), "port must be a whole number."),
             ("allowStart", json!(1), "allowStart must be true or false."),
             ("resultView", json!("XML"), "resultView must be one of TO_STRING, JSON, DEBUG, NONE."),
-            ("traceMethodDTO", json!({"traceSQL": 3}), "traceMethodDTO must be an object whose traceSQL is true or false."),
+            (
+                "traceMethodDTO",
+                json!({"traceSQL": 3}),
+                "traceMethodDTO must be an object whose traceSQL is true or false.",
+            ),
         ] {
             let mut input = json!({"className": "a.B", "methodName": "c"});
             input[name] = value;

@@ -12,10 +12,13 @@ pub mod event;
 pub mod finding;
 pub mod input;
 pub mod launch;
+pub mod run;
+pub mod saved;
 pub mod scalar;
 pub mod swap;
 mod table;
 pub mod testing;
+pub mod trace;
 
 pub use caller::{Caller, ClientId};
 pub use command::{Audience, COMMANDS, CommandSpec, Effect, Handler, Payload, Reply, dispatch};

@@ -4,14 +4,15 @@ use std::{sync::Arc, time::Duration};
 
 use hotproof_api::{
     Caller, EpochMillis, ErrorCode, ToolError,
-    call::{CallState, Run, RunInput},
+    call::CallState,
+    run::{Run, RunInput},
     swap::{Caveat, ChangedMethod, StepStatus, Verdict},
 };
 
 use crate::{
     Engine,
     agent::messages::Spring,
-    call::{Call, Called},
+    call::{Call, Called, remarks, saved},
     capture,
     connection::{
         Connection,
@@ -23,8 +24,9 @@ use crate::{
 };
 
 pub async fn run(engine: &Engine, input: RunInput, caller: &Caller) -> Result<Run, ToolError> {
+    let input = saved::replayed(engine, input)?;
     swap::check_compiling(input.compile_before_reload)?;
-    let call = Call::check(input.call.clone())?;
+    let call = Call::check(engine, input.call.clone())?;
     let (started_at, mut clock) = (EpochMillis::now(), Stopwatch::start());
     let wait = work::wait(input.wait_millis).min(work::LONGEST_WAIT);
     let connection = attach::with_agent(engine, target(engine, &input, wait, caller).await?, caller).await?;
@@ -120,6 +122,10 @@ pub fn judge(connection: &Connection, edit: Option<Edit>, called: &Result<Called
         edit.doubt = connection.ledger.lock().doubt_about(edit.id()).or(edit.doubt);
         let Judgement { verdict, reason, methods, caveats } = edit.judge(counts.unwrap_or(&Default::default()));
         ruling = Ruling { verdict: Some(verdict), reason, methods, caveats };
+    }
+    let cache = called.as_ref().ok().and_then(|called| remarks::about_cache(called.invocation.cache.as_ref()?));
+    if let Some(cache) = cache.filter(|_| matches!(ruling.verdict, Some(Verdict::NotReached | Verdict::PartlyProven))) {
+        ruling.reason = format!("{} {cache}", ruling.reason);
     }
     if let Err(reason) = counts {
         (ruling.verdict, ruling.reason) = (None, reason.into());

@@ -2,8 +2,8 @@
 
 use crate::{
     ToolError,
-    run::Run,
     command::Output,
+    run::Run,
     swap::{Operation, Reloaded},
 };
 

@@ -4,14 +4,16 @@ use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use hotproof_api::{
-    EpochMillis, InvocationId,
-    call::{ChangedArgument, FetchStatus, Receiver, ResultClassType, ResultView},
+    EpochMillis,
+    call::{ChangedArgument, FetchStatus, Receiver, ResultClassType},
     capture::{LogRecord, SqlRecord},
     connection::ClassLoader,
 };
 use hotproof_java::diff::Probe;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 use serde_json::value::RawValue;
+
+use crate::call::remarks::Remarks;
 
 /// Bytes, as base64 on the wire.
 #[derive(Clone)]
@@ -172,19 +174,6 @@ pub struct WatchedMethod {
     pub last_line: u32,
 }
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Invoke<'a> {
-    pub invocation_id: &'a InvocationId,
-    pub class_name: &'a str,
-    pub method_name: &'a str,
-    pub parameter_types: &'a Option<Vec<String>>,
-    pub arguments: &'a [Argument],
-    pub bean_name: &'a Option<String>,
-    pub class_loader_identity: &'a Option<String>,
-    pub result_view: ResultView,
-}
-
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Argument {
@@ -214,6 +203,8 @@ pub struct Invoked {
     pub duration_millis: f64,
     pub arguments_after: Vec<ChangedArgument>,
     pub counts: Counts,
+    #[serde(default)]
+    pub remarks: Remarks,
     pub logs: Vec<LogRecord>,
     pub sql: Vec<SqlRecord>,
     pub dropped_logs: u32,

@@ -2,9 +2,16 @@
 
 mod arguments;
 mod following;
+pub mod headers;
+pub mod remarks;
+mod request;
+pub mod saved;
+pub mod scripts;
+mod trace;
 mod without_agent;
 
 use std::{
+    path::PathBuf,
     sync::Arc,
     time::{Duration, Instant},
 };
@@ -12,13 +19,14 @@ use std::{
 use hotproof_api::{
     Caller, ConnectionId, ErrorCode, InvocationId, ToolError,
     call::{CallState, FetchStatus, Invocation, InvokeInput},
+    trace::TraceOptions,
 };
 
 use crate::{
     Engine,
     agent::{
-        AgentError,
-        messages::{Argument, Counts, Invoke, Invoked, Records, Thrown},
+        Agent, AgentError,
+        messages::{Argument, Counts, Invoked, Records, Thrown},
     },
     connection::{Channel, Connection, agent_error},
     swap::{self, Edit},
@@ -26,6 +34,9 @@ use crate::{
 };
 use following::Tracked;
 pub use following::{Calls, follow};
+use remarks::Remarks;
+use request::{Compiled, ScriptSource};
+use trace::Tracing;
 
 /// How long a call that has passed its timeout is still followed, so that what it reaches is counted.
 const LONGEST_CALL: Duration = Duration::from_secs(24 * 60 * 60);
@@ -35,6 +46,10 @@ pub struct Call {
     id: InvocationId,
     input: InvokeInput,
     arguments: Vec<Argument>,
+    script: Option<ScriptSource>,
+    compiled: Compiled,
+    project_root: PathBuf,
+    notes: Vec<String>,
 }
 
 /// A call that started.
@@ -46,9 +61,36 @@ pub struct Called {
 }
 
 impl Call {
-    pub fn check(mut input: InvokeInput) -> Result<Call, ToolError> {
+    pub fn check(engine: &Engine, mut input: InvokeInput) -> Result<Call, ToolError> {
+        for (name, value) in [("className", &input.class_name), ("methodName", &input.method_name)] {
+            if value.is_empty() {
+                return Err(ToolError::invalid(format!("A call needs the parameter {name}, or savedCall.")));
+            }
+        }
+        input.headers.iter().try_for_each(headers::check)?;
+        input.trace.iter().try_for_each(trace::check)?;
+        let script = scripts::source(engine, &mut input)?;
         let arguments = arguments::read(&input.args_json.take().unwrap_or_default())?;
-        Ok(Call { id: InvocationId(work::new_id("call")), input, arguments })
+        let (id, project_root) = (InvocationId(work::new_id("call")), engine.root.clone());
+        Ok(Call { id, input, arguments, script, compiled: Compiled::default(), project_root, notes: Vec::new() })
+    }
+
+    fn trace(&self) -> Option<&TraceOptions> {
+        self.input.trace.as_ref().filter(|options| options.trace_method == Some(true))
+    }
+
+    /// Adds what the project and the connection give to every call, and compiles what the call brings along.
+    async fn prepare(&mut self, engine: &Engine, connection: &Connection) -> Result<(), ToolError> {
+        if self.input.trace.is_some() && self.trace().is_none() {
+            self.notes.push("Nothing was traced, because traceMethodDTO.traceMethod is not true.".into());
+        }
+        let Some(agent) = connection.agent() else { return Ok(()) };
+        let given = self.input.headers.take().unwrap_or_default();
+        self.input.headers = Some(headers::merged(engine, connection, given, &mut self.notes));
+        let default_loader = connection.defaults.lock().loader.clone().map(|loader| loader.identity);
+        self.input.class_loader_identity = self.input.class_loader_identity.take().or(default_loader);
+        self.compiled = self.compile(engine, connection, agent).await?;
+        Ok(())
     }
 
     pub fn connection_id(&self) -> Option<&ConnectionId> {
@@ -57,13 +99,14 @@ impl Call {
 
     /// An error means that the method did not start, or that the JVM went away under it.
     pub async fn make(
-        self,
+        mut self,
         engine: &Engine,
         connection: &Arc<Connection>,
         edit: Option<Edit>,
         caller: &Caller,
     ) -> Result<Called, ToolError> {
         connection.refuse_while_suspended()?;
+        work::with_heartbeat(caller, self.prepare(engine, connection)).await?;
         let (timeout, begun) = (work::wait(self.input.timeout_millis), self.begun(connection));
         let tracked = engine.calls.add(Tracked {
             connection: connection.clone(),
@@ -76,7 +119,7 @@ impl Call {
         let ended = work::to_the_end({
             let connection = connection.clone();
             async move {
-                let invoked = self.send(&connection).await?;
+                let invoked = self.send(&owner, &connection).await?;
                 swap::count_call(&owner, &connection, &self.id, &invoked.counts).await;
                 Ok(self.ended(&connection, invoked))
             }
@@ -85,22 +128,22 @@ impl Call {
         tracked.wait(engine, timeout, caller).await
     }
 
-    async fn send(&self, connection: &Connection) -> Result<Invoked, ToolError> {
+    async fn send(&self, engine: &Engine, connection: &Connection) -> Result<Invoked, ToolError> {
         let agent = match &connection.channel {
             Channel::Agent(channel) => &channel.agent,
             Channel::DebuggerOnly { debugger, .. } => return without_agent::invoke(&debugger.session, self).await,
         };
-        let request = Invoke {
-            invocation_id: &self.id,
-            class_name: &self.input.class_name,
-            method_name: &self.input.method_name,
-            parameter_types: &self.input.parameter_types,
-            arguments: &self.arguments,
-            bean_name: &self.input.bean_name,
-            class_loader_identity: &self.input.class_loader_identity,
-            result_view: self.input.result_view.unwrap_or_default(),
-        };
-        agent.request("invoke", request, LONGEST_CALL).await.map_err(|error| match error {
+        let Some(options) = self.trace() else { return self.invoke(agent).await };
+        let tracing = Tracing::begin(engine, connection, agent, self, options).await?;
+        let invoked = self.invoke(agent).await;
+        let leftover = tracing.end().await;
+        let mut invoked = invoked?;
+        invoked.remarks.notes.extend(leftover);
+        Ok(invoked)
+    }
+
+    async fn invoke(&self, agent: &Agent) -> Result<Invoked, ToolError> {
+        agent.request("invoke", self.request(), LONGEST_CALL).await.map_err(|error| match error {
             AgentError::Closed => ToolError::new(
                 ErrorCode::ConnectionInactive,
                 "The JVM ended, or closed the connection, before the call returned. The method may have run.",
@@ -130,6 +173,10 @@ impl Call {
             duration_millis: 0.0,
             offset_path: None,
             trace_offset_path: None,
+            trace: None,
+            cache: None,
+            rollback: None,
+            notes: self.notes.clone(),
             stop: None,
             error: None,
         }
@@ -141,7 +188,13 @@ impl Call {
             let message = format!("{} threw {}{message}", self.input.method_name, thrown.class_name);
             ToolError::new(ErrorCode::InvocationFailed, message).detail("exception", &thrown.class_name)
         };
+        let Remarks { trace, cache, transaction, notes } = invoked.remarks;
+        let about_cache = cache.as_ref().and_then(remarks::about_cache);
         let invocation = Invocation {
+            notes: self.notes.iter().cloned().chain(about_cache).chain(notes).collect(),
+            trace,
+            cache,
+            rollback: transaction.map(|transaction| transaction.outcome(&invoked.sql)),
             state: if invoked.thrown.is_some() { CallState::Threw } else { CallState::Returned },
             class_name: invoked.class_name,
             parameter_types: invoked.parameter_types,

@@ -1,6 +1,6 @@
 //! What the agent is asked for a call. Lambdas and the script are compiled here, against the target's class path.
 
-use std::{collections::BTreeMap, path::PathBuf};
+use std::{collections::BTreeMap, path::Path};
 
 use hotproof_api::{ErrorCode, InvocationId, ToolError, call::ResultView};
 use hotproof_java::snippet::Order;
@@ -58,7 +58,7 @@ pub struct Request<'a> {
     xxl_job_param: &'a Option<String>,
     rollback: bool,
     evict_caches: bool,
-    project_root: &'a PathBuf,
+    project_root: &'a Path,
     #[serde(flatten)]
     compiled: &'a Compiled,
 }
@@ -136,7 +136,8 @@ async fn lambda(
     let text = text.ok_or_else(|| unusable("a lambda's content is Java text with -> or :: in it."))?;
     let order = Order { wanted: signature, ..console::order(engine, agent, text).await? };
     let product = connection.snippet(engine, &order).await?;
-    let product = product.map_err(|rejection| unusable(&hotproof_debugger::rejected(&rejection, &order.text).message))?;
+    let product =
+        product.map_err(|rejection| unusable(&hotproof_debugger::rejected(&rejection, &order.text).message))?;
     Ok(Lambda { loader: Bytes(product.loader), payload: Bytes(product.payload.into()) })
 }
 

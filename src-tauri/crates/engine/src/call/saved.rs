@@ -82,8 +82,9 @@ fn read(engine: &Engine, name: &str) -> Result<SavedCall, ToolError> {
         let why = why.trim_end_matches('.');
         ToolError::invalid(format!("{file} cannot be used: {why}. Correct it, or delete it."))
     };
-    let text = stored::read_text(&path, MAX_MIB)
-        .map_err(|error| if stored::is_absent(&error) { not_found(engine, name) } else { damaged(error.to_string()) })?;
+    let text = stored::read_text(&path, MAX_MIB).map_err(|error| {
+        if stored::is_absent(&error) { not_found(engine, name) } else { damaged(error.to_string()) }
+    })?;
     let stored: Stored = serde_json::from_str(&text).map_err(|error| damaged(error.to_string()))?;
     if stored.version != VERSION {
         return Err(damaged(format!("it has version {}, and this Hotproof reads version {VERSION}", stored.version)));

@@ -4,15 +4,17 @@ use std::{path::PathBuf, time::UNIX_EPOCH};
 
 use hotproof_api::{
     Choice, EpochMillis, ErrorCode, ToolError,
+    call::InvokeInput,
     saved::{Script, ScriptInfo, ScriptList},
 };
 use md5::{Digest, Md5};
 
+use super::request::ScriptSource;
 use crate::{Engine, stored, work};
 
 /// A script in the first hides one of its name in the second.
 const FOLDERS: [&str; 2] = [".hotproof/scripts", ".idea/DebugTools/MethodAround"];
-pub const MAX_MIB: u64 = 1;
+const MAX_MIB: u64 = 1;
 
 fn all(engine: &Engine) -> Vec<(ScriptInfo, PathBuf)> {
     let mut found: Vec<(ScriptInfo, PathBuf)> = Vec::new();
@@ -51,4 +53,19 @@ pub fn get(engine: &Engine, name: &str) -> Result<Script, ToolError> {
         .map_err(|error| ToolError::invalid(format!("{} cannot be read: {error}.", info.file)))?;
     let identity = Md5::digest(&content).iter().map(|byte| format!("{byte:02x}")).collect();
     Ok(Script { info: info.clone(), content, identity })
+}
+
+/// The script that a call asks for. A name must exist even when inline source stands in for it.
+pub(super) fn source(engine: &Engine, input: &mut InvokeInput) -> Result<Option<ScriptSource>, ToolError> {
+    let named = input.method_around_name.as_deref().map(|name| get(engine, name)).transpose()?;
+    match input.method_around_content.take() {
+        Some(text) if text.len() as u64 > MAX_MIB << 20 => {
+            Err(ToolError::invalid(format!("methodAroundContent is over the limit of {MAX_MIB} MiB.")))
+        }
+        Some(text) => Ok(Some(ScriptSource {
+            label: "methodAroundContent".into(),
+            text: text.trim_start_matches('\u{feff}').into(),
+        })),
+        None => Ok(named.map(|script| ScriptSource { label: script.info.file, text: script.content })),
+    }
 }

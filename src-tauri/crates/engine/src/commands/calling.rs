@@ -5,7 +5,9 @@ use hotproof_api::{
     call::{FollowInput, Followed, Invocation, InvokeInput},
     command::CallingCommands,
     connection::NoInput,
-    saved::{ConfigureInput, Configured, DeletedCall, NameInput, SaveCallInput, SavedCall, SavedCallList, Script, ScriptList},
+    saved::{
+        ConfigureInput, Configured, DeletedCall, NameInput, SaveCallInput, SavedCall, SavedCallList, Script, ScriptList,
+    },
 };
 
 use crate::{

@@ -2,8 +2,8 @@
 
 use hotproof_api::{
     Caller, ToolError,
-    run::{Run, RunInput},
     command::ProvingCommands,
+    run::{Run, RunInput},
     swap::{Operation, OperationInput, ReloadInput, Reloaded},
 };
 

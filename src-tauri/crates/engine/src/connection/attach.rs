@@ -172,7 +172,8 @@ async fn add_agent(
                 capture: known.capture.clone(),
                 ledger: Mutex::new(swapped),
                 workbench: Default::default(),
-                expressions: Default::default(), defaults: Default::default(),
+                expressions: Default::default(),
+                defaults: Default::default(),
             }
         }
     };
@@ -297,7 +298,16 @@ async fn through_agent(
     let channel =
         Channel::Agent(Box::new(AgentChannel { agent, port, instance_id: hello.instance_id, status, debugger }));
     let ledger = Mutex::new(Ledger::from_journal(hello.journal.as_deref(), &id));
-    Ok(Connection { id, jvm, channel, capture, ledger, workbench: Default::default(), expressions: Default::default(), defaults: Default::default() })
+    Ok(Connection {
+        id,
+        jvm,
+        channel,
+        capture,
+        ledger,
+        workbench: Default::default(),
+        expressions: Default::default(),
+        defaults: Default::default(),
+    })
 }
 
 async fn connect_debugger(host: &str, port: u16, timeout: Duration) -> Result<Debugger, ToolError> {
@@ -372,6 +382,7 @@ async fn debugger_only(
         channel: Channel::DebuggerOnly { debugger, class_path: facts.class_path, why_no_agent, agent_deferred },
         ledger: Mutex::default(),
         workbench: Default::default(),
-        expressions: Default::default(), defaults: Default::default(),
+        expressions: Default::default(),
+        defaults: Default::default(),
     }))
 }

@@ -54,11 +54,7 @@ impl Connection {
         Ok(MutexGuard::map(kept, |kept| kept.insert(workshop)))
     }
 
-    pub async fn snippet(
-        &self,
-        engine: &Engine,
-        order: &Order,
-    ) -> Result<Result<Product, Rejection>, ToolError> {
+    pub async fn snippet(&self, engine: &Engine, order: &Order) -> Result<Result<Product, Rejection>, ToolError> {
         let mut workshop = self.workshop(engine).await?;
         let swapped = self.expressions.swapped.lock().clone();
         workshop.snippet(order, &swapped).await.map_err(failed)

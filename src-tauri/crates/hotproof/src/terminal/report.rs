@@ -3,8 +3,9 @@
 use anstyle::Style;
 use hotproof_api::{
     Choice, ToolError,
-    call::{CallState, Invocation, ResultClassType, Run},
+    call::{CallState, Invocation, ResultClassType},
     capture::{LogRecord, Repeat, SqlRecord},
+    run::Run,
     swap::{Caveat, ChangedMethod, ClassStatus, Operation, Reenterable, Verdict},
 };
 use serde::Serialize;
