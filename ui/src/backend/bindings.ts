@@ -15,8 +15,19 @@ export const commands = {
 	listDebugToolsConnections: (input: NoInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<ConnectionList>>("list_debug_tools_connections", { input, progress }),
 	listDebugToolsRunConfigurations: (input: ConfigurationFilter, progress: Channel<string>) => __TAURI_INVOKE<Outcome<ConfigurationList>>("list_debug_tools_run_configurations", { input, progress }),
 	executeDebugToolsRunConfiguration: (input: LaunchInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Launched>>("execute_debug_tools_run_configuration", { input, progress }),
+	controlLaunchedProgram: (input: ControlInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Controlled>>("control_launched_program", { input, progress }),
+	readProgramConsole: (input: ConsoleInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<ProgramConsole>>("read_program_console", { input, progress }),
+	listTests: (input: NoInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<TestList>>("list_tests", { input, progress }),
+	searchHttpUrl: (input: UrlQuery, progress: Channel<string>) => __TAURI_INVOKE<Outcome<UrlMatches>>("search_http_url", { input, progress }),
+	generateMethodArgsTemplate: (input: TemplateInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<ArgsTemplate>>("generate_method_args_template", { input, progress }),
 	invokeJavaMethod: (input: InvokeInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Invocation>>("invoke_java_method", { input, progress }),
 	getInvocation: (input: FollowInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Followed>>("get_invocation", { input, progress }),
+	listMethodAroundScripts: (input: NoInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<ScriptList>>("list_method_around_scripts", { input, progress }),
+	getMethodAroundScript: (input: NameInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Script>>("get_method_around_script", { input, progress }),
+	saveCall: (input: SaveCallInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<SavedCall>>("save_call", { input, progress }),
+	listSavedCalls: (input: NoInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<SavedCallList>>("list_saved_calls", { input, progress }),
+	deleteSavedCall: (input: NameInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<DeletedCall>>("delete_saved_call", { input, progress }),
+	configureConnection: (input: ConfigureInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Configured>>("configure_connection", { input, progress }),
 	readTargetApplicationLogs: (input: LogFilter, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Page<LogRecord>>>("read_target_application_logs", { input, progress }),
 	getLastSqlStatements: (input: RecordFilter, progress: Channel<string>) => __TAURI_INVOKE<Outcome<SqlPage>>("get_last_sql_statements", { input, progress }),
 	jdwpConnect: (input: ConnectInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Attachment>>("jdwp_connect", { input, progress }),
@@ -78,6 +89,17 @@ export const commands = {
 };
 
 /* Types */
+export type ArgsTemplate = {
+	className: string,
+	methodName: string,
+	parameterNames: string[],
+	parameterTypes: string[],
+	argsJson: string,
+	genParamType: GenParamType,
+	file: string,
+	line: number,
+};
+
 export type AssertInput = {
 	/**  Java expression or block. */
 	expression: string,
@@ -230,6 +252,16 @@ export type BreakpointInput = {
 
 export type BreakpointKind = "breakpoint" | "exception_breakpoint" | "field_breakpoint" | "logpoint" | "fast_breakpoint" | "fast_logpoint";
 
+/**  What Spring's caches did for a call. */
+export type CacheUse = {
+	/**  The result itself came from a cache, so the method's body did not run. */
+	servedFromCache: boolean,
+	/**  The caches that answered for the method, or for one that it called. */
+	hits: string[],
+	/**  The caches that evictCaches cleared. */
+	evicted: string[],
+};
+
 export type CallState = "RETURNED" | "THREW" | 
 /**  It passed its timeout and has not ended. */
 "RUNNING" | 
@@ -348,6 +380,16 @@ export type Configuration = {
 	typeDisplayName: string,
 	mainClassName: string,
 	moduleName: string,
+	/**  The file that declares it; null for one that was found in the sources. */
+	file: string | null,
+	/**  For the kind JUnit, what `run_and_invoke` takes as `test`. */
+	test: string | null,
+	arguments: string[],
+	jvmOptions: string[],
+	/**  Values are masked. */
+	environment: { [key in string]: string },
+	profiles: string[],
+	workingDirectory: string | null,
 };
 
 export type ConfigurationFilter = {
@@ -355,13 +397,34 @@ export type ConfigurationFilter = {
 	moduleName: string | null,
 	/**  Only main classes whose name holds this text. */
 	mainClassNameContains: string | null,
-	/**  Only this kind: Spring Boot or Application. */
+	/**  Only this kind: Spring Boot, Application or JUnit. */
 	typeDisplayName: string | null,
 };
 
 export type ConfigurationList = {
 	count: number,
 	configurations: Configuration[],
+	/**  Files and entries that could not be used, and matches that were left out. */
+	notes: string[],
+};
+
+export type ConfigureInput = {
+	/**  Which JVM; needed when several are connected. */
+	connectionId: ConnectionId | null,
+	/**  Replaces the headers that every call gets. */
+	headers: { [key in string]: string } | null,
+	/**  The default class loader; "application" resets it. */
+	classLoaderIdentity: string | null,
+};
+
+export type Configured = {
+	connectionId: ConnectionId,
+	/**  With masked values, as are projectHeaders. */
+	headers: { [key in string]: string },
+	/**  From `.hotproof/settings.json`. */
+	projectHeaders: { [key in string]: string },
+	defaultClassLoader: ClassLoader | null,
+	classLoaders: LoaderInfo[],
 };
 
 export type ConnectInput = {
@@ -412,6 +475,15 @@ export type ConnectionSource = "LOCAL" | "REMOTE";
 
 export type ConnectionState = "CONNECTED" | "DISCONNECTED";
 
+export type ConsoleInput = {
+	/**  Read on from a reply's nextLine. Default: the newest lines. */
+	fromLine: number | null,
+	/**  Lines. Default 200, at most 2000. */
+	limit: number | null,
+	/**  With fromLine: how long to wait for that line. */
+	waitMillis: number | null,
+} & ProgramChoice;
+
 export type ContextInput = {
 	/**  Default 5. */
 	maxFrames: number | null,
@@ -419,6 +491,22 @@ export type ContextInput = {
 	includeThisFields: boolean | null,
 	/**  Default: the JVM used last. */
 	connectionId: ConnectionId | null,
+};
+
+export type ControlInput = {
+	/**  What to do. */
+	action: ProgramAction,
+	/**  Restart stopped at the start of main. */
+	suspend: boolean | null,
+} & ProgramChoice;
+
+export type Controlled = {
+	configurationName: string,
+	message: string,
+	/**  How the old process ended. */
+	exit: string,
+	/**  The new process, after a restart. */
+	launched: Launched | null,
 };
 
 /**  What is being captured, so that an empty list can be told from a blind one. */
@@ -449,6 +537,11 @@ export type DebuggerSession = {
 	connectionId: ConnectionId,
 	hotSwap: Capability,
 	debuggerAttached: boolean,
+};
+
+export type DeletedCall = {
+	name: string,
+	file: string,
 };
 
 export type DependencyInput = {
@@ -510,7 +603,7 @@ export type Dropped = {
 /**  Milliseconds since 1970. They stay far below 2^53, so JavaScript reads them exactly. */
 export type EpochMillis = number;
 
-export type ErrorCode = "NO_PROJECT" | "INVALID_ARGUMENT" | "NO_CONNECTION" | "CONNECTION_AMBIGUOUS" | "CONNECTION_NOT_FOUND" | "CONNECTION_INACTIVE" | "NO_DEBUGGER_SESSION" | "SESSION_NOT_FOUND" | "SESSION_AMBIGUOUS" | "TARGET_MISMATCH" | "ATTACH_FAILED" | "LAUNCH_FAILED" | "SPRING_NOT_READY" | "TARGET_SUSPENDED" | "NO_STOP" | "THREAD_NOT_SUSPENDED" | "THREAD_BUSY" | "OBJECT_NOT_FOUND" | "SOURCE_NOT_FOUND" | "EVALUATION_FAILED" | "LOGS_UNAVAILABLE" | "SQL_HISTORY_UNAVAILABLE" | "HOTSWAP_COMPILE_FAILED" | "HOTSWAP_CLASS_STRUCTURE_CHANGED" | "HOTSWAP_FAILED" | "HOTSWAP_OPERATION_NOT_FOUND" | "INVOCATION_FAILED" | "TIMEOUT" | "INTERNAL_ERROR";
+export type ErrorCode = "NO_PROJECT" | "INVALID_ARGUMENT" | "NO_CONNECTION" | "CONNECTION_AMBIGUOUS" | "CONNECTION_NOT_FOUND" | "CONNECTION_INACTIVE" | "NO_DEBUGGER_SESSION" | "SESSION_NOT_FOUND" | "SESSION_AMBIGUOUS" | "TARGET_MISMATCH" | "ATTACH_FAILED" | "LAUNCH_FAILED" | "SPRING_NOT_READY" | "TARGET_SUSPENDED" | "NO_STOP" | "THREAD_NOT_SUSPENDED" | "THREAD_BUSY" | "OBJECT_NOT_FOUND" | "SOURCE_NOT_FOUND" | "SCRIPT_NOT_FOUND" | "EVALUATION_FAILED" | "LOGS_UNAVAILABLE" | "SQL_HISTORY_UNAVAILABLE" | "HOTSWAP_COMPILE_FAILED" | "HOTSWAP_CLASS_STRUCTURE_CHANGED" | "HOTSWAP_FAILED" | "HOTSWAP_OPERATION_NOT_FOUND" | "INVOCATION_FAILED" | "TIMEOUT" | "INTERNAL_ERROR";
 
 export type EvaluateInput = {
 	/**  Java expression, or a { ...; return x; } block. */
@@ -739,6 +832,8 @@ export type FrameChoice = {
 	connectionId: ConnectionId | null,
 };
 
+export type GenParamType = "SIMPLE" | "CURRENT" | "ALL";
+
 export type HistoryEntry = {
 	number: number,
 	/**  Counts attaches. */
@@ -748,6 +843,25 @@ export type HistoryEntry = {
 	time: EpochMillis,
 	breakpointId: BreakpointId | null,
 	threadId: ThreadRef | null,
+};
+
+export type HttpMapping = {
+	/**  The verb, or REQUEST for a mapping that takes any. */
+	method: string,
+	/**  With the context path. */
+	path: string,
+	moduleName: string | null,
+	className: string,
+	methodName: string,
+	parameterTypes: string[],
+	/**  `a.b.Class#method(java.lang.String,int)`. */
+	targetMethodIdentity: string,
+	/**  The first sentence of its Javadoc, or its OpenAPI summary. */
+	comment: string | null,
+	file: string | null,
+	line: number | null,
+	origin: MappingOrigin,
+	connectionId: ConnectionId | null,
 };
 
 export type Instances = {
@@ -787,6 +901,12 @@ export type Invocation = {
 	durationMillis: number,
 	offsetPath: string | null,
 	traceOffsetPath: string | null,
+	trace: Trace | null,
+	/**  Null when no cache answered or was cleared. */
+	cache: CacheUse | null,
+	rollback: Rollback | null,
+	/**  What else the caller should know, such as that a post script failed. */
+	notes: string[],
 	/**  Where it is held, in the state STOPPED. */
 	stop: Stop | null,
 	error: ToolError | null,
@@ -797,26 +917,45 @@ export type InvocationId = string;
 
 export type InvokeInput = {
 	/**  Qualified name of the class. */
-	className: string,
+	className?: string,
 	/**  Name of the method; private and inherited ones work too. */
-	methodName: string,
+	methodName?: string,
+	/**  Replays this saved call; the other parameters override it. */
+	savedCall: string | null,
 	/**  Which JVM; needed when several are connected. */
 	connectionId: ConnectionId | null,
 	/**  Parameter types in order, to choose among overloads. */
 	parameterTypes: string[] | null,
 	/**
 	 *  The arguments as JSON: an array of plain values such as ["KETTLE", 10], or
-	 *  {"PARAMETER": {"type": KIND, "content": VALUE}} with KIND simple, enum or json_entity.
+	 *  {"PARAMETER": {"type": KIND, "content": VALUE}} with KIND simple, enum, json_entity, bean, lambda, file, class,
+	 *  request, response or unknown (null, or a working Model, Errors or Pageable).
 	 */
 	argsJson: string | null,
 	/**  Which Spring bean receives the call, when several have this type. */
 	beanName: string | null,
-	/**  The class loader to find the class in. Default: the application's. */
+	/**  The class loader to find the class in. Default: the connection's. */
 	classLoaderIdentity: string | null,
 	/**  How long to wait for the result. Default 30000. The call itself runs on. */
 	timeoutMillis: number | null,
 	/**  TO_STRING (default) fills result; JSON and DEBUG also fill resultJson; NONE fills neither. */
 	resultView: ResultView | null,
+	/**  Request headers, seen through Spring's request context. */
+	headers: { [key in string]: string } | null,
+	/**  The XXL-JOB job parameter. */
+	xxlJobParam: string | null,
+	/**  With traceMethod true, returns a timed call tree, by default one level deep. */
+	traceMethodDTO: TraceOptions | null,
+	/**  A stored pre/post script. */
+	methodAroundName: string | null,
+	/**  Java source of a pre/post script: class RunMethodAround. */
+	methodAroundContent: string | null,
+	/**  Not needed. */
+	methodAroundContentIdentity: string | null,
+	/**  Run in a Spring transaction that is rolled back. */
+	rollback: boolean | null,
+	/**  Clear each Spring cache before the call first reads it. */
+	evictCaches: boolean | null,
 };
 
 export type Jvm = {
@@ -839,6 +978,10 @@ export type JvmList = {
 export type LaunchInput = {
 	/**  Exact name, from list_debug_tools_run_configurations. */
 	configurationName: string,
+	/**  Stop at the start of main. */
+	suspend: boolean | null,
+	/**  How long to wait until it is ready. Default and most 120000. */
+	waitMillis: number | null,
 };
 
 export type Launched = {
@@ -856,7 +999,18 @@ export type Launched = {
 	webPort: number | null,
 	/**  The file that takes the program's standard output and error. */
 	consoleFile: string,
+	state: ProgramState,
+	/**  For the kind JUnit, once the test has ended. */
+	test: TestReport | null,
 };
+
+export type LoaderInfo = {
+	parent: string | null,
+	/**  How many loaded classes it defined. */
+	classes: number,
+	/**  The jar or folder of one of them. */
+	location: string | null,
+} & ClassLoader;
 
 export type Locals = {
 	at: Place,
@@ -915,6 +1069,12 @@ export type LogpointInput = {
 	connectionId: ConnectionId | null,
 };
 
+export type MappingOrigin = 
+/**  Read from the sources; no connected JVM is known to serve it. */
+"SOURCES" | 
+/**  A connected JVM serves it. */
+"LIVE";
+
 export type Mark = {
 	label: string,
 	objectId: ObjectRef,
@@ -939,6 +1099,11 @@ export type MarkInput = {
 	pin: boolean | null,
 	/**  Default: the JVM used last. */
 	connectionId: ConnectionId | null,
+};
+
+export type NameInput = {
+	/**  The name, as listed. */
+	name: string,
 };
 
 export type NextAction = "INVOKE" | "SELECT_CONNECTION" | "WAIT_FOR_SPRING" | "ATTACH_JVM" | "START_RUN_CONFIGURATION";
@@ -1073,6 +1238,38 @@ export type Probed = {
 	restored: string[],
 };
 
+export type ProgramAction = "STOP" | "RESTART";
+
+/**  A launched program. With neither field, the only one that runs. */
+export type ProgramChoice = {
+	/**  Which program; needed when several run. */
+	connectionId: ConnectionId | null,
+	/**  In place of connectionId. */
+	configurationName: string | null,
+};
+
+export type ProgramConsole = {
+	configurationName: string,
+	connectionId: ConnectionId | null,
+	pid: string,
+	/**  How it ended; null while it runs. */
+	exit: string | null,
+	/**  Standard output and error. */
+	lines: string[],
+	/**  The number of the first of `lines`, from 0. */
+	firstLine: number,
+	nextLine: number,
+	/**  A last line that has not ended yet, such as a prompt. */
+	unfinishedLine: string | null,
+	consoleFile: string,
+};
+
+export type ProgramState = "READY" | 
+/**  It runs, and was not ready in time. */
+"STARTING" | 
+/**  It is held at a breakpoint, or at the start of main. */
+"SUSPENDED" | "ENDED";
+
 export type ProjectInfo = {
 	name: string,
 	path: string,
@@ -1175,6 +1372,17 @@ export type Resumed = {
 	unseen: StopSummary[],
 };
 
+/**  How the transaction of a call with `rollback` ended. */
+export type Rollback = {
+	rolledBack: boolean,
+	/**  The beans whose transactions the call ran in. */
+	transactionManagers: string[],
+	/**  What this call did that outlasts the rollback. */
+	escaped: string[],
+	/**  What a rollback never undoes. */
+	notCovered: string,
+};
+
 /**  One pass through the whole loop. */
 export type Run = {
 	/**  The reload worked and the method returned. It does not say that the new code ran: the verdict does. */
@@ -1231,6 +1439,50 @@ export type RunInput = {
 	/**  Return the call's SQL statements. Default true. */
 	verifySql: boolean | null,
 } & InvokeInput;
+
+export type SaveCallInput = {
+	/**  Its name. */
+	name: string,
+	/**  Parameters of run_and_invoke. */
+	input: RunInput,
+	/**  What it shows. */
+	description: string | null,
+	/**  Replace a call of that name. */
+	overwrite: boolean | null,
+};
+
+export type SavedCall = {
+	name: string,
+	description: string | null,
+	file: string,
+	/**  Only the parameters that were given, less those that name one run of a JVM, such as pid. */
+	input: RunInput,
+};
+
+export type SavedCallList = {
+	count: number,
+	calls: SavedCall[],
+	/**  Files that cannot be used, each with the reason. */
+	problems: string[],
+};
+
+export type Script = {
+	content: string,
+	/**  The MD5 of the content. */
+	identity: string,
+} & ScriptInfo;
+
+export type ScriptInfo = {
+	name: string,
+	file: string,
+	sizeBytes: number,
+	modifiedAt: EpochMillis,
+};
+
+export type ScriptList = {
+	count: number,
+	scripts: ScriptInfo[],
+};
 
 export type SessionHealth = {
 	connectionId: ConnectionId | null,
@@ -1433,6 +1685,78 @@ export type StopSummary = {
 
 export type Suspend = "all" | "thread" | "none";
 
+export type TemplateInput = {
+	/**  Qualified name of the class. */
+	className: string,
+	/**  Name of the method. */
+	methodName: string,
+	/**  Parameter types in order, to choose among overloads. */
+	parameterTypes: string[] | null,
+	/**  Fields of objects: SIMPLE none, CURRENT own, ALL (default) inherited too. */
+	genParamType: GenParamType | null,
+};
+
+export type TestClass = {
+	/**  The binary name, which `run_and_invoke` takes as `test`. A nested class follows its outer one. */
+	className: string,
+	moduleName: string,
+	file: string,
+	line: number,
+	methods: TestMethod[],
+};
+
+export type TestFailure = {
+	className: string,
+	message: string | null,
+	/**  Without JUnit's own frames. */
+	stackTrace: string,
+};
+
+export type TestList = {
+	classes: TestClass[],
+};
+
+export type TestMethod = {
+	/**  What `run_and_invoke` takes as `test`. */
+	test: string,
+	name: string,
+	displayName: string | null,
+	file: string,
+	line: number,
+};
+
+export type TestOutcome = "PASSED" | "FAILED" | 
+/**  Disabled, or ended by an assumption. */
+"SKIPPED";
+
+export type TestReport = {
+	/**  `a.b.Class` or `a.b.Class#method`. */
+	test: string,
+	outcome: TestOutcome,
+	passed: number,
+	failed: number,
+	skipped: number,
+	/**  The first one. */
+	failure: TestFailure | null,
+	/**  Failures first. */
+	results: TestResult[],
+	omittedResults: number,
+	/**  What this run inherited from earlier ones. Null in a new JVM. */
+	keptState: string | null,
+};
+
+/**  One test, one repetition of it, or a class whose set-up failed. */
+export type TestResult = {
+	className: string,
+	methodName: string | null,
+	displayName: string,
+	outcome: TestOutcome,
+	durationMillis: number,
+	failure: TestFailure | null,
+	/**  Why it was skipped. */
+	reason: string | null,
+};
+
 export type Thread = {
 	threadId: ThreadRef,
 	name: string,
@@ -1505,12 +1829,74 @@ export type ToolError = {
 	details: { [key in string]: string },
 };
 
+export type Trace = {
+	/**  The method that was called. */
+	root: TraceNode,
+	/**  Calls and statements that the limit on a tree's size left out. */
+	dropped: number,
+};
+
+export type TraceKind = "METHOD" | 
+/**  A MyBatis mapper's method. */
+"MAPPER" | "SQL";
+
+export type TraceNode = {
+	kind: TraceKind,
+	/**  `a.b.Orders.list`, or the statement with its values filled in. */
+	name: string,
+	/**  Set where it is not the parent's. */
+	thread: string | null,
+	/**  Since the call began. */
+	startMillis: number,
+	/**  Summed over `calls`. */
+	durationMillis: number,
+	/**  Over 1 where calls of one method in a row, none with children, are shown as one. */
+	calls: number,
+	/**  The class of what it threw, or a statement's error. */
+	thrown: string | null,
+	children: TraceNode[],
+};
+
+export type TraceOptions = {
+	traceMethod: boolean | null,
+	traceMaxDepth: number | null,
+	traceMyBatis: boolean | null,
+	traceSQL: boolean | null,
+	traceSkipStartGetSetCheckBox: boolean | null,
+	traceBusinessPackageRegexp: string | null,
+	traceIgnorePackageRegexp: string | null,
+};
+
 /**  What the UI is told, in order. */
 export type Update = 
 /**  Replaces everything that came before. */
 { kind: "snapshot"; data: Snapshot } | { kind: "event"; data: Event } | 
 /**  There is no backend now. A snapshot follows once there is one. */
 { kind: "offline"; data: ToolError };
+
+export type UrlMatches = {
+	count: number,
+	/**  Matches past the limit. */
+	omitted: number,
+	indexState: string,
+	/**  The best match first. */
+	items: HttpMapping[],
+	/**  What could not be read. */
+	notes: string[],
+};
+
+export type UrlQuery = {
+	/**  Part of a mapping's path, or a concrete URL such as /orders/7?x=1. */
+	path: string | null,
+	/**  HTTP verb. Mappings that name none always match. */
+	method: string | null,
+	/**  Only this module. */
+	moduleName: string | null,
+	/**  Default 50, at most 200. */
+	limit: number | null,
+	/**  Only this JVM's live mappings. */
+	connectionId: ConnectionId | null,
+};
 
 export type Variable = {
 	name: string,
