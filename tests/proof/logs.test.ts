@@ -29,7 +29,7 @@ describe.each(JDKS)("java.util.logging on JDK $name", (jdk) => {
 
     const messages = async (filter: object) =>
       (await rig.mcp.call("read_target_application_logs", filter)).data.map((record) => record.message);
-    expect(await messages({ level: "info" })).toEqual(["Hello one", "Hello two"]);
+    expect(await messages({ level: "info" })).toEqual([...(agent ? ["ready"] : []), "Hello one", "Hello two"]);
     expect(await messages({ keyword: "Hello", limit: 1 })).toEqual(["Hello two"]);
     expect(await messages({ invocationId: first.invokeResult!.invocationId })).toEqual(["Hello one", "It broke"]);
     expect(await messages({ since: Date.now() + 60_000 })).toEqual([]);

@@ -1,40 +1,75 @@
 package dev.hotproof.boot;
 
-/** Hooks in logging libraries and JDBC drivers. They do nothing without a listener, and never throw. */
+/**
+ * Hooks in logging libraries, the standard streams and JDBC drivers. They do nothing without a listener, and never
+ * throw: the listener counts what it loses, and the application must not notice.
+ */
 public final class Capture {
     /** Runs on the application's threads. */
     public interface Listener {
-        void logback(Object event) throws Exception;
+        void logEnter(Object key) throws Exception;
 
-        void jul(Object logger, Object record) throws Exception;
+        void logged(int library, Object logger, Object event, Object level, Object thrown) throws Exception;
+
+        void printEnter(Object key, boolean isError, int form, Object value, Object offset, Object length) throws Exception;
+
+        /** Ends what {@link #logEnter} or {@link #printEnter} began, if either did. */
+        void outputExit(Object key) throws Exception;
 
         void jdbcEnter(int operation, Object target, Object first, Object second, Object third) throws Exception;
 
         void jdbcExit(Object result, Throwable thrown) throws Exception;
     }
 
+    /** Code that took these before the application replaced them still reaches the console. */
+    private static final Object FIRST_OUT = System.out;
+    private static final Object FIRST_ERR = System.err;
+
     public static volatile Listener listener;
 
     private Capture() {}
 
-    public static void logback(Object event) {
+    public static void logEnter(Object key) {
         Listener current = listener;
         if (current != null) {
             try {
-                current.logback(event);
+                current.logEnter(key);
             } catch (Throwable lost) {
-                // The listener counts what it loses; the application must not notice.
+                // See above.
             }
         }
     }
 
-    public static void jul(Object logger, Object record) {
+    public static void logged(int library, Object logger, Object event, Object level, Object thrown) {
         Listener current = listener;
         if (current != null) {
             try {
-                current.jul(logger, record);
+                current.logged(library, logger, event, level, thrown);
             } catch (Throwable lost) {
-                // As in logback.
+                // See above.
+            }
+        }
+    }
+
+    public static void printEnter(Object key, Object stream, int form, Object value, Object offset, Object length) {
+        Listener current = listener;
+        boolean isOut = stream == System.out || stream == FIRST_OUT;
+        if (current != null && (isOut || stream == System.err || stream == FIRST_ERR)) {
+            try {
+                current.printEnter(key, !isOut, form, value, offset, length);
+            } catch (Throwable lost) {
+                // See above.
+            }
+        }
+    }
+
+    public static void outputExit(Object key) {
+        Listener current = listener;
+        if (current != null) {
+            try {
+                current.outputExit(key);
+            } catch (Throwable lost) {
+                // See above.
             }
         }
     }
@@ -45,7 +80,7 @@ public final class Capture {
             try {
                 current.jdbcEnter(operation, target, first, second, third);
             } catch (Throwable lost) {
-                // As in logback.
+                // See above.
             }
         }
     }
@@ -64,7 +99,7 @@ public final class Capture {
             try {
                 current.jdbcExit(result, thrown);
             } catch (Throwable lost) {
-                // As in logback.
+                // See above.
             }
         }
     }

@@ -35,9 +35,17 @@ final class Backlog {
 
     /** What is queued now, oldest first. */
     List<Entry> takeAll() {
+        return take(size());
+    }
+
+    int size() {
+        return (int) size.get();
+    }
+
+    List<Entry> take(int most) {
         List<Entry> taken = new ArrayList<>();
         Entry entry;
-        for (long left = size.get(); left > 0 && (entry = poll()) != null; left--) {
+        for (int left = most; left > 0 && (entry = poll()) != null; left--) {
             taken.add(entry);
         }
         return taken;

@@ -1,44 +1,75 @@
 package dev.hotproof.agent.capture;
 
+import dev.hotproof.agent.jvm.Application;
+import dev.hotproof.agent.jvm.Internals;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
 
-/** Finds the application's line that a statement came from. */
+/** Finds the application's lines that a statement came from. */
 final class Callers {
+    private static final int MOST_FRAMES = 4;
     private static final String[] LIBRARIES = {
         "java.", "javax.", "jakarta.", "jdk.", "sun.", "com.sun.", "kotlin.", "kotlinx.", "scala.", "groovy.",
         "dev.hotproof.agent.", "dev.hotproof.boot.", "org.springframework.", "org.hibernate.", "org.apache.",
         "org.eclipse.", "org.jboss.", "org.mybatis.", "org.jooq.", "org.jdbi.", "org.flywaydb.", "liquibase.",
         "com.zaxxer.", "com.mchange.", "com.alibaba.druid.", "com.baomidou.", "com.querydsl.", "com.p6spy.",
         "net.ttddyy.", "io.agroal.", "io.micrometer.", "com.fasterxml.", "tools.jackson.", "org.aspectj.",
-        "org.thymeleaf.", "ch.qos.logback.", "org.slf4j.",
+        "org.thymeleaf.", "ch.qos.logback.", "org.slf4j.", "org.junit.", "reactor.", "io.netty.", "io.undertow.",
+        "com.github.pagehelper.", "freemarker.", "ognl.",
     };
+    /** An application may live in a library's namespace, as Spring's samples do. */
+    private static final String OWN_PACKAGE = Application.MAIN_CLASS.endsWith("Application")
+            ? Internals.packageOf(Application.MAIN_CLASS) + "." : "org.springframework.samples.";
 
-    private Callers() {}
+    private final Set<String> jdbcClasses;
+    /** Taking a stack costs more than a quick query, so a statement that runs all the time gets one only now and then. */
+    private final Ration[] rations = new Ration[32];
 
-    /** Null when only libraries are on the stack. */
-    static String nearest(Set<String> jdbcClasses) {
-        for (StackTraceElement frame : new Throwable().getStackTrace()) {
-            String type = frame.getClassName();
-            if (isLibrary(type) || jdbcClasses.contains(type) || Dialect.of(type) != null || type.contains("$HibernateProxy")) {
-                continue;
-            }
-            // A transaction flushes after the method has returned, when only its proxy is left to name it.
-            String declaring = type.replaceFirst("\\$\\$.*", "");
-            if (!declaring.equals(type) || frame.getFileName() == null) {
-                return declaring + "." + frame.getMethodName() + "(Unknown Source)";
-            }
-            String line = frame.getLineNumber() < 0 ? "" : ":" + frame.getLineNumber();
-            return type + "." + frame.getMethodName() + "(" + frame.getFileName() + line + ")";
+    Callers(Set<String> jdbcClasses) {
+        this.jdbcClasses = jdbcClasses;
+        for (int i = 0; i < rations.length; i++) {
+            rations[i] = new Ration(1000, 10);
         }
-        return null;
     }
 
-    private static boolean isLibrary(String className) {
-        for (String prefix : LIBRARIES) {
-            if (className.startsWith(prefix)) {
-                return true;
+    /** This thread's stack, or null when it is not worth its cost. */
+    Throwable take(CallRecords call, String template) {
+        boolean wanted = call != null && call.hasReply() || rations[template.hashCode() & rations.length - 1].take(1) > 0;
+        return wanted ? new Throwable() : null;
+    }
+
+    /** The nearest first. Empty when only libraries are on the stack. */
+    List<String> in(Throwable stack) {
+        List<String> frames = new ArrayList<>();
+        for (StackTraceElement frame : stack.getStackTrace()) {
+            String type = frame.getClassName();
+            if (frames.size() == MOST_FRAMES) {
+                break;
+            } else if (isLibrary(type) || type.contains("$HibernateProxy") || type.contains("$Proxy")
+                    || frame.getMethodName().startsWith("$$_hibernate")) {
+                continue;
+            }
+            int generated = type.indexOf("$$");
+            if (generated < 0 && frame.getFileName() != null) {
+                String line = frame.getLineNumber() < 0 ? "" : ":" + frame.getLineNumber();
+                frames.add(type + "." + frame.getMethodName() + "(" + frame.getFileName() + line + ")");
+            } else if (frames.isEmpty()) {
+                // A transaction flushes after the method has returned, when only its proxy is left to name it.
+                frames.add((generated < 0 ? type : type.substring(0, generated)) + "." + frame.getMethodName() + "(Unknown Source)");
             }
         }
-        return false;
+        return frames;
+    }
+
+    private boolean isLibrary(String className) {
+        if (!className.startsWith(OWN_PACKAGE)) {
+            for (String prefix : LIBRARIES) {
+                if (className.startsWith(prefix)) {
+                    return true;
+                }
+            }
+        }
+        return jdbcClasses.contains(className) || Dialect.of(className) != Dialect.UNKNOWN;
     }
 }

@@ -1,76 +1,48 @@
 package dev.hotproof.agent.capture;
 
-import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import dev.hotproof.boot.Call;
 import dev.hotproof.boot.Calls;
 
-/** One log or SQL record. It is made on the thread that it is about, and holds no object of the application. */
-final class Entry {
-    private static final long LONGEST_WAIT_NANOS = 500_000_000;
-
+/**
+ * One log or SQL record. It is made on the thread that it is about, as cheaply as can be, and holds no object of the
+ * application. Its text is put together only if it is sent.
+ */
+abstract class Entry {
     /** Null outside a call. */
-    final CallRecords call;
+    final CallRecords call = currentCall();
+    final long timestamp;
 
-    private final JsonObject fields = new JsonObject();
-    private final long madeAt = System.nanoTime();
-    private int weight = 200;
-    private volatile Long rows;
-    private volatile boolean awaitsRows;
-    private boolean hasRows;
+    private final String thread;
 
     @SuppressWarnings("deprecation") // Thread.threadId() needs Java 19.
     Entry(long timestamp) {
+        this.timestamp = timestamp;
+        Thread current = Thread.currentThread();
+        thread = current.getName().isEmpty() ? "#" + current.getId() : current.getName();
+    }
+
+    static CallRecords currentCall() {
         Call current = Calls.current();
-        call = current == null ? null : (CallRecords) current.attachment;
-        Thread thread = Thread.currentThread();
-        fields.addProperty("timestamp", timestamp);
-        with("thread", thread.getName().isEmpty() ? "#" + thread.getId() : thread.getName());
-        with("invocationId", call == null ? null : call.invocationId);
+        return current == null ? null : (CallRecords) current.attachment;
     }
 
-    Entry with(String field, String text) {
-        fields.addProperty(field, text);
-        weight += text == null ? 0 : text.length();
-        return this;
-    }
+    /** Roughly its size in characters. It must not change once the entry is in a backlog. */
+    abstract int weight();
 
-    Entry with(String field, JsonElement value) {
-        fields.add(field, value);
-        weight += value.toString().length();
-        return this;
-    }
+    abstract void describe(JsonObject json);
 
-    /** A query's rows are known only once the application has read them, so its record waits a little. */
-    void awaitRows() {
-        hasRows = true;
-        awaitsRows = true;
-    }
-
-    void settle(Long count) {
-        hasRows = true;
-        rows = count;
-        awaitsRows = false;
-    }
-
-    void stopWaiting() {
-        awaitsRows = false;
-    }
-
+    /** Whether all that it will ever know is known. */
     boolean isReady() {
-        return !awaitsRows || System.nanoTime() - madeAt > LONGEST_WAIT_NANOS;
+        return true;
     }
 
-    /** Roughly its size in characters. */
-    int weight() {
-        return weight;
-    }
-
-    JsonObject toJson() {
-        JsonObject json = fields.deepCopy();
-        if (hasRows) {
-            json.addProperty("rows", rows);
-        }
+    final JsonObject toJson() {
+        JsonObject json = new JsonObject();
+        json.addProperty("timestamp", timestamp);
+        json.addProperty("thread", thread);
+        json.addProperty("invocationId", call == null ? null : call.invocationId);
+        describe(json);
         return json;
     }
 }

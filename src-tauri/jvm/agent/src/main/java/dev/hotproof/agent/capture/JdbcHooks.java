@@ -20,12 +20,12 @@ import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.MethodNode;
 
 /**
- * Hooks every class that implements a JDBC connection, statement or result set, a pool's wrappers too. No other class
+ * Hooks every class that implements a JDBC driver, connection, statement or result set, a pool's wrappers too. No other class
  * is touched: a hook in one of the application's own would cost its swaps their read-back on JDK 17.
  */
 public final class JdbcHooks extends Hooks {
     private static final List<String> INTERFACES = Arrays.asList("java.sql.Connection", "java.sql.Statement",
-            "java.sql.PreparedStatement", "java.sql.CallableStatement", "java.sql.ResultSet");
+            "java.sql.PreparedStatement", "java.sql.CallableStatement", "java.sql.ResultSet", "java.sql.Driver");
     private static final Type THROWABLE = Type.getObjectType("java/lang/Throwable");
 
     /** Some drivers keep their JDBC methods in superclasses that implement no interface. */

@@ -1,201 +1,274 @@
 package dev.hotproof.agent.capture;
 
-import com.google.gson.JsonPrimitive;
-import dev.hotproof.agent.channel.Json;
 import dev.hotproof.agent.jvm.WeakIdentityMap;
-import dev.hotproof.agent.values.Text;
+import java.lang.reflect.Proxy;
 import java.sql.BatchUpdateException;
+import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
+import java.sql.Savepoint;
 import java.sql.Statement;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
 
 /**
  * Follows JDBC calls on the application's threads. A call passes through a pool's wrappers and a driver's own overloads,
- * so only the outermost on a thread counts; those inside it just tell which driver is at work.
+ * so only the outermost on a thread counts; those inside it just tell what the driver knows.
  */
 final class JdbcWatcher {
     private static final Operation[] OPERATIONS = Operation.values();
-    private static final int LARGEST_BATCH = 1000;
-    private static final int LONGEST_SQL = 200_000;
-
-    /** One execution: its text, with the values bound at the time. */
-    private static final class Command {
-        final String template;
-        final Map<Integer, Object> values;
-
-        Command(String template, Map<Integer, Object> values) {
-            this.template = template;
-            this.values = values;
-        }
-    }
-
-    private static final class StatementState {
-        String template;
-        final Map<Integer, Object> values = new HashMap<>();
-        final List<Command> batch = new ArrayList<>();
-        int batchSize;
-        Entry last;
-    }
-
-    private static final class Cursor {
-        Entry entry;
-        long rows;
-    }
+    private static final String UNKNOWN_TEXT = "-- prepared before capture began, by a driver that does not tell its text";
 
     /** The outermost JDBC call that a thread is in. */
     private static final class Frame {
-        int depth;
         Operation operation;
+        int depth;
         Object target;
         Object first;
-        Object second;
-        Object third;
-        long startedAt;
+        /** What is being bound, or the name of a savepoint. */
+        Object value;
         long startedNanos;
-        Dialect dialect;
-        String innerTemplate;
+        Dialect dialect = Dialect.UNKNOWN;
+        /** The innermost statement that is being executed or has been prepared. */
+        Object inner;
+        /** The driver's own copy of the values, where that is better than ours. */
+        Object[][] bound;
+    }
+
+    /** It outlives the calls, so that they cost no write to the thread's table. */
+    private static final class ThreadState {
+        int depth;
+        Frame frame;
     }
 
     private final Session session;
-    private final JdbcHooks hooks;
-    private final ThreadLocal<Frame> frames = new ThreadLocal<>();
+    private final Callers callers;
+    private final ThreadLocal<ThreadState> threads = new ThreadLocal<>();
     private final WeakIdentityMap<StatementState> statements = new WeakIdentityMap<>();
-    private final WeakIdentityMap<Cursor> cursors = new WeakIdentityMap<>();
+    private final WeakIdentityMap<StatementState> cursors = new WeakIdentityMap<>();
 
     JdbcWatcher(Session session, JdbcHooks hooks) {
         this.session = session;
-        this.hooks = hooks;
+        callers = new Callers(hooks.hooked());
     }
 
     void enter(int code, Object target, Object first, Object second, Object third) {
-        Frame frame = frames.get();
+        ThreadState thread = threads.get();
+        if (thread == null) {
+            thread = new ThreadState();
+            threads.set(thread);
+        }
+        thread.depth++;
+        Operation operation = OPERATIONS[code];
+        Frame frame = thread.frame;
         if (frame == null) {
+            // A pool rolls back what was left open when it gets a connection back.
+            if (operation == Operation.CLOSE && target instanceof Connection) {
+                return;
+            }
             frame = new Frame();
-            frames.set(frame);
-            frame.operation = OPERATIONS[code];
+            frame.operation = operation;
+            frame.depth = thread.depth;
             frame.target = target;
             frame.first = first;
-            frame.second = second;
-            frame.third = third;
+            thread.frame = frame;
+            begin(frame, second, third);
+        } else if (frame.operation.binds() && operation.binds() && frame.first instanceof String && first instanceof Integer) {
+            // Only the driver knows the position of a named parameter.
+            frame.first = first;
         }
-        frame.depth++;
-        if ((frame.operation == Operation.EXECUTE || frame.operation == Operation.EXECUTE_BATCH) && frame.dialect == null) {
-            frame.startedAt = System.currentTimeMillis();
-            frame.startedNanos = System.nanoTime();
-            frame.dialect = Dialect.of(target.getClass().getName());
-            StatementState state = statements.get(target);
-            if (frame.innerTemplate == null && target instanceof PreparedStatement) {
-                frame.innerTemplate = state != null && state.template != null ? state.template
-                        : frame.dialect == null ? null : frame.dialect.recoverTemplate(target);
+        if (frame.operation.isTimed() && operation.isTimed() && frame.dialect == Dialect.UNKNOWN) {
+            frame.dialect = Dialect.of(target.getClass());
+            if (frame.operation != Operation.PREPARE && target instanceof PreparedStatement && !(frame.first instanceof String)) {
+                frame.inner = target;
+                frame.bound = frame.dialect.boundValues(target, frame.operation == Operation.EXECUTE_BATCH);
             }
         }
     }
 
-    void exit(Object result, Throwable thrown) {
-        Frame frame = frames.get();
-        if (frame == null || --frame.depth > 0) {
-            return;
-        }
-        frames.set(null);
-        if (frame.operation == Operation.PREPARE && result instanceof Statement) {
-            // A pool that caches statements hands out the same one again.
-            statements.remove(result);
-            stateOf(result).template = (String) frame.first;
-        } else if (frame.target instanceof Statement) {
-            onStatement(frame, stateOf(frame.target), result, thrown);
-        } else if (frame.target instanceof ResultSet) {
-            onResultSet(frame, result);
+    private static void begin(Frame frame, Object second, Object third) {
+        if (frame.operation == Operation.SET) {
+            // Now, because the driver may consume a stream.
+            frame.value = Literals.snapshot(second, third);
+        } else if (frame.operation == Operation.SET_NULL) {
+            frame.value = Literals.NULL;
+        } else if (frame.operation.isTimed()) {
+            frame.value = frame.first instanceof Savepoint ? nameOf(frame.first) : null;
+            frame.startedNanos = System.nanoTime();
         }
     }
 
-    private void onStatement(Frame frame, StatementState state, Object result, Throwable thrown) {
-        if (frame.operation == Operation.EXECUTE) {
-            executed(frame, state, result, thrown);
+    void exit(Object result, Throwable thrown) {
+        ThreadState thread = threads.get();
+        if (thread == null || thread.depth == 0) {
+            return;
+        }
+        Frame frame = thread.frame;
+        if (frame == null || thread.depth > frame.depth) {
+            thread.depth--;
+            if (frame != null && frame.operation == Operation.PREPARE && result instanceof Statement && !Proxy.isProxyClass(result.getClass())) {
+                frame.inner = result;
+            }
+            return;
+        }
+        try {
+            if (frame.operation == Operation.NEXT || frame.operation == Operation.CLOSE && frame.target instanceof ResultSet) {
+                onResultSet(frame, result);
+            } else if (frame.target instanceof Statement) {
+                onStatement(frame, result, thrown);
+            } else if (frame.target instanceof Connection) {
+                onConnection(frame, result, thrown);
+            }
+        } finally {
+            thread.frame = null;
+            thread.depth--;
+        }
+    }
+
+    private void onConnection(Frame frame, Object result, Throwable thrown) {
+        switch (frame.operation) {
+            case PREPARE:
+                if (thrown != null) {
+                    // H2 and SQLite find a fault in the text here, so the statement is never executed.
+                    record(frame, Command.Kind.PREPARED, String.valueOf(frame.first), thrown);
+                } else if (result != null) {
+                    // A dynamic proxy has no hooks, so the calls that follow are first seen on what it wraps.
+                    Object statement = frame.inner != null && Proxy.isProxyClass(result.getClass()) ? frame.inner : result;
+                    StatementState state = stateOf(statement);
+                    // A pool that caches statements hands out the same one again.
+                    state.clearValues();
+                    state.clearBatch();
+                    state.template = (String) frame.first;
+                }
+                break;
+            case COMMIT:
+                record(frame, Command.Kind.COMMIT, "COMMIT", thrown);
+                break;
+            case ROLLBACK:
+                record(frame, Command.Kind.ROLLBACK, frame.value == null ? "ROLLBACK" : "ROLLBACK TO SAVEPOINT " + frame.value, thrown);
+                break;
+            case SAVEPOINT:
+                record(frame, Command.Kind.PLAIN, "SAVEPOINT " + (result == null ? frame.first : nameOf(result)), thrown);
+                break;
+            case RELEASE:
+                record(frame, Command.Kind.PLAIN, "RELEASE SAVEPOINT " + frame.value, thrown);
+                break;
+            default:
+                // The statements that a driver runs to answer it are not the application's.
+        }
+    }
+
+    private void record(Frame frame, Command.Kind kind, String sql, Throwable thrown) {
+        session.addSql(new SqlEntry(execution(frame, sql, 0), new Command(kind, sql, StatementState.NO_VALUES), 0, thrown));
+    }
+
+    private static String nameOf(Object savepoint) {
+        try {
+            return ((Savepoint) savepoint).getSavepointName();
+        } catch (Exception unnamed) {
+            return "savepoint_" + Integer.toHexString(System.identityHashCode(savepoint));
+        }
+    }
+
+    private void onStatement(Frame frame, Object result, Throwable thrown) {
+        if (frame.operation == Operation.CLOSE) {
+            StatementState closed = statements.remove(frame.target);
+            if (closed != null) {
+                closed.settleLast();
+            }
+        } else if (frame.operation == Operation.EXECUTE) {
+            executed(frame, stateOf(frame.target), result, thrown);
         } else if (frame.operation == Operation.EXECUTE_BATCH) {
-            executedBatch(frame, state, result, thrown);
-        } else if (thrown == null) {
-            changed(frame, state, result);
+            executedBatch(frame, stateOf(frame.target), result, thrown);
+        } else if (thrown == null && frame.operation != Operation.QUIET) {
+            changed(frame, stateOf(frame.target), result);
         }
     }
 
     private void changed(Frame frame, StatementState state, Object result) {
+        int parameter = frame.first instanceof Integer ? (Integer) frame.first : 0;
         switch (frame.operation) {
             case SET:
             case SET_NULL:
-                state.values.put((Integer) frame.first, frame.operation == Operation.SET ? Literals.snapshot(frame.second, frame.third) : null);
+            case SET_OPAQUE:
+                state.set(parameter, frame.value == null ? Literals.UNKNOWN : frame.value);
+                break;
+            case REGISTER_OUT:
+                state.registerOutput(parameter);
                 break;
             case CLEAR_PARAMETERS:
-                state.values.clear();
+                state.clearValues();
                 break;
             case ADD_BATCH:
-                if (++state.batchSize <= LARGEST_BATCH) {
-                    state.batch.add(command(frame, state));
-                }
+                state.addToBatch(frame.target, frame.first);
                 break;
             case CLEAR_BATCH:
-                state.batch.clear();
-                state.batchSize = 0;
+                state.clearBatch();
                 break;
             default:
-                if (state.last != null) {
-                    follow(state, result);
-                }
+                follow(state, result);
         }
     }
 
     /** Takes the rows of the last statement from what the application asks for: asking the driver could disturb it. */
     private void follow(StatementState state, Object result) {
+        if (state.last == null || state.rowsRead >= 0) {
+            return;
+        }
         if (result instanceof ResultSet) {
-            cursors.putIfAbsent(result, new Cursor()).entry = state.last;
+            state.rowsRead = 0;
+            state.cursor = System.identityHashCode(result);
+            cursors.putIfAbsent(result, state);
         } else if (result instanceof Number && ((Number) result).longValue() >= 0) {
-            state.last.settle(((Number) result).longValue());
-            state.last = null;
-        } else if (result == null) {
-            state.last.stopWaiting();
+            state.rowsRead = ((Number) result).longValue();
+            state.settleLast();
         }
     }
 
     private void onResultSet(Frame frame, Object result) {
-        Cursor cursor = cursors.get(frame.target);
-        if (cursor != null && Boolean.TRUE.equals(result)) {
-            cursor.rows++;
-        } else if (cursor != null) {
-            cursor.entry.settle(cursor.rows);
-            cursors.remove(frame.target);
+        if (Boolean.TRUE.equals(result)) {
+            StatementState state = cursors.get(frame.target);
+            if (state != null) {
+                state.rowsRead++;
+            }
+            return;
+        }
+        StatementState state = cursors.remove(frame.target);
+        if (state != null && state.cursor == System.identityHashCode(frame.target)) {
+            state.settleLast();
         }
     }
 
     private void executed(Frame frame, StatementState state, Object result, Throwable thrown) {
-        if (state.last != null) {
-            state.last.stopWaiting();
+        state.settleLast();
+        Command command = complete(state.command(frame.target, frame.first), frame, state, 0);
+        SqlEntry entry = new SqlEntry(execution(frame, command.template, 0), command, 0, thrown);
+        if (thrown == null) {
+            entry.awaitRows();
+            state.last = entry;
+            state.rowsRead = -1;
+            follow(state, result);
         }
-        Entry entry = entry(frame, command(frame, state), millisSince(frame), Callers.nearest(hooks.hooked()), thrown);
-        entry.awaitRows();
-        state.last = entry;
-        follow(state, result);
         session.addSql(entry);
     }
 
     /** Each command of a batch is a record, with an equal share of the time. */
     private void executedBatch(Frame frame, StatementState state, Object result, Throwable thrown) {
-        double millis = millisSince(frame) / Math.max(1, state.batchSize);
-        String caller = Callers.nearest(hooks.hooked());
+        state.settleLast();
         long[] counts = counts(thrown instanceof BatchUpdateException ? ((BatchUpdateException) thrown).getUpdateCounts() : result);
-        for (int i = 0; i < state.batch.size(); i++) {
-            long count = i < counts.length ? counts[i] : Statement.EXECUTE_FAILED;
-            Entry entry = entry(frame, state.batch.get(i), millis, caller, count == Statement.EXECUTE_FAILED ? thrown : null);
-            entry.settle(count < 0 ? null : Long.valueOf(count));
+        int size = Math.max(state.batchSize, counts.length);
+        // Rows may have been added before capture began.
+        int unseen = size - state.batchSize;
+        SqlEntry.Execution execution = null;
+        for (int row = unseen; row < unseen + state.batch.size(); row++) {
+            Command command = complete(state.batch.get(row - unseen), frame, state, row);
+            execution = execution == null ? execution(frame, command.template, size) : execution;
+            long count = row < counts.length ? counts[row] : Statement.EXECUTE_FAILED;
+            SqlEntry entry = new SqlEntry(execution, command, row + 1, count == Statement.EXECUTE_FAILED ? thrown : null);
+            entry.settle(count);
             session.addSql(entry);
         }
-        session.loseSql(state.batchSize - state.batch.size());
-        state.batch.clear();
-        state.batchSize = 0;
-        state.last = null;
+        session.loseSql(Entry.currentCall(), size - state.batch.size());
+        state.clearBatch();
     }
 
     private static long[] counts(Object counts) {
@@ -205,30 +278,33 @@ final class JdbcWatcher {
         return counts instanceof long[] ? (long[]) counts : new long[0];
     }
 
-    private static Command command(Frame frame, StatementState state) {
-        return frame.first instanceof String
-                ? new Command((String) frame.first, null) : new Command(state.template, new HashMap<>(state.values));
+    /** Adds what only the driver knows. */
+    private Command complete(Command command, Frame frame, StatementState state, int row) {
+        if (command.template == null && state.template == null) {
+            StatementState inner = frame.inner == null ? null : statements.get(frame.inner);
+            state.template = inner != null && inner.template != null ? inner.template
+                    : frame.inner == null ? null : frame.dialect.recoverTemplate(frame.inner);
+        }
+        if (command.template == null) {
+            command.template = state.template == null ? UNKNOWN_TEXT : state.template;
+        }
+        if (frame.bound != null && row < frame.bound.length) {
+            command.values = frame.bound[row];
+        }
+        command.isProcedure = command.kind == Command.Kind.CALLABLE && frame.dialect.callsProcedure(frame.inner);
+        return command;
     }
 
-    private static Entry entry(Frame frame, Command command, double millis, String caller, Throwable thrown) {
-        Dialect dialect = frame.dialect == null ? Dialect.UNKNOWN : frame.dialect;
-        String known = command.template == null ? frame.innerTemplate : command.template;
-        String template = known == null ? "-- prepared before capture began, by a driver that does not tell its text" : known;
-        List<String> parameters = new ArrayList<>();
-        String sql = command.values == null ? template : SqlText.fill(template, command.values, dialect, parameters);
-        parameters.replaceAll(parameter -> Text.cut(parameter, LONGEST_SQL / parameters.size() + 100));
-        return new Entry(frame.startedAt)
-                .with("sql", Text.cut(sql, LONGEST_SQL))
-                .with("template", Text.cut(template, LONGEST_SQL))
-                .with("parameters", Json.strings(parameters))
-                .with("consumeTimeMillis", new JsonPrimitive(Math.round(millis * 1000) / 1000.0))
-                .with("dbType", dialect.dbType())
-                .with("error", thrown == null ? null : Text.summary(thrown))
-                .with("caller", caller);
-    }
-
-    private static double millisSince(Frame frame) {
-        return (System.nanoTime() - frame.startedNanos) / 1e6;
+    private SqlEntry.Execution execution(Frame frame, String template, int batchSize) {
+        double millis = (System.nanoTime() - frame.startedNanos) / 1e6;
+        SqlEntry.Execution execution = new SqlEntry.Execution();
+        execution.dialect = frame.dialect;
+        execution.startedAt = System.currentTimeMillis() - (long) millis;
+        execution.millisEach = millis / Math.max(1, batchSize);
+        execution.batchSize = batchSize;
+        execution.callers = callers;
+        execution.stack = callers.take(Entry.currentCall(), template);
+        return execution;
     }
 
     private StatementState stateOf(Object statement) {

@@ -5,11 +5,24 @@ import java.util.List;
 
 /** The JDBC methods that capture follows, by what they do. */
 enum Operation {
-    PREPARE, SET, SET_NULL, CLEAR_PARAMETERS, ADD_BATCH, CLEAR_BATCH, EXECUTE, EXECUTE_BATCH, RESULT_SET, UPDATE_COUNT, NEXT, CLOSE;
+    PREPARE, EXECUTE, EXECUTE_BATCH, COMMIT, ROLLBACK, SAVEPOINT, RELEASE,
+    SET, SET_NULL, SET_OPAQUE, REGISTER_OUT,
+    CLEAR_PARAMETERS, ADD_BATCH, CLEAR_BATCH, RESULT_SET, UPDATE_COUNT, NEXT, CLOSE,
+    /** A method that some drivers answer with statements of their own. */
+    QUIET;
 
     private static final List<String> SETTERS = Arrays.asList("Boolean", "Byte", "Short", "Int", "Long", "Float", "Double",
             "BigDecimal", "String", "NString", "Bytes", "Date", "Time", "Timestamp", "Object", "URL", "Array", "Ref", "RowId",
-            "Blob", "Clob", "NClob", "SQLXML", "AsciiStream", "BinaryStream", "CharacterStream", "NCharacterStream");
+            "Blob", "Clob", "NClob", "SQLXML", "BinaryStream", "CharacterStream", "NCharacterStream");
+
+    /** Whether it may become a record. */
+    boolean isTimed() {
+        return compareTo(RELEASE) <= 0;
+    }
+
+    boolean binds() {
+        return compareTo(SET) >= 0 && compareTo(REGISTER_OUT) <= 0;
+    }
 
     /** Null for any other method. */
     static Operation of(String name, String descriptor) {
@@ -26,6 +39,25 @@ enum Operation {
                 return bare || takesSql ? EXECUTE : null;
             case "addBatch":
                 return bare || takesSql ? ADD_BATCH : null;
+            case "rollback":
+                return bare || descriptor.startsWith("(Ljava/sql/Savepoint;)") ? ROLLBACK : null;
+            case "setSavepoint":
+                return SAVEPOINT;
+            case "releaseSavepoint":
+                return RELEASE;
+            case "registerOutParameter":
+                return REGISTER_OUT;
+            case "connect":
+                return takesSql ? QUIET : null;
+            case "isValid":
+            case "setAutoCommit":
+            case "setTransactionIsolation":
+            case "getTransactionIsolation":
+            case "getSchema":
+            case "getCatalog":
+            case "createArrayOf":
+            case "getGeneratedKeys":
+                return QUIET;
             default:
                 return bare ? bare(name) : setter(name, descriptor);
         }
@@ -36,6 +68,8 @@ enum Operation {
             case "executeBatch":
             case "executeLargeBatch":
                 return EXECUTE_BATCH;
+            case "commit":
+                return COMMIT;
             case "clearBatch":
                 return CLEAR_BATCH;
             case "clearParameters":
@@ -55,8 +89,11 @@ enum Operation {
     }
 
     private static Operation setter(String name, String descriptor) {
-        if (!name.startsWith("set") || !descriptor.startsWith("(I") || descriptor.startsWith("(I)")) {
+        String parameter = descriptor.startsWith("(I") ? "(I" : "(Ljava/lang/String;";
+        if (!name.startsWith("set") || !descriptor.startsWith(parameter) || descriptor.startsWith(parameter + ")")) {
             return null;
+        } else if (name.equals("setAsciiStream") || name.equals("setUnicodeStream")) {
+            return SET_OPAQUE;
         }
         return name.equals("setNull") ? SET_NULL : SETTERS.contains(name.substring(3)) ? SET : null;
     }

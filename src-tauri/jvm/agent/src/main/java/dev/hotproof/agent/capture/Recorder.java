@@ -3,7 +3,6 @@ package dev.hotproof.agent.capture;
 import com.google.gson.JsonObject;
 import dev.hotproof.agent.channel.Connection;
 import dev.hotproof.agent.channel.Json;
-import dev.hotproof.agent.channel.Refusal;
 import dev.hotproof.agent.jvm.Daemons;
 import dev.hotproof.boot.Capture;
 import java.util.concurrent.TimeUnit;
@@ -41,7 +40,10 @@ public final class Recorder {
         backend = connection;
         Daemons.start("records", () -> {
             while (backend == connection) {
-                send(null);
+                Session current = session;
+                if (current != null) {
+                    current.stream(connection);
+                }
                 pause(SEND_EVERY_MILLIS);
             }
         });
@@ -55,24 +57,32 @@ public final class Recorder {
 
     /** Sends the call's records as events, and puts them in its reply. */
     public void finish(CallRecords call, JsonObject reply) {
-        send(call);
+        flush(call);
         Session.describe(reply, call.logs.takeAll(), call.sql.takeAll(), call.logs.takeDropped(), call.sql.takeDropped());
     }
 
     /** Sends what is waiting first, so that a query which follows misses nothing. */
     public void describeCoverage(JsonObject status) {
-        send(null);
+        flush(null);
         Session current = session;
         status.add("logSources", Json.strings(logHooks.sources()));
         status.add("sqlSources", Json.strings(jdbcHooks.sources()));
         status.addProperty("capturingSince", current == null ? System.currentTimeMillis() : current.since);
-        status.addProperty("logProblem", logHooks.problem());
-        status.addProperty("sqlProblem", jdbcHooks.problem());
+        if (logHooks.sources().isEmpty()) {
+            status.addProperty("logProblem", logHooks.problem());
+        } else {
+            status.addProperty("logGap", logHooks.gap());
+        }
+        if (jdbcHooks.sources().isEmpty()) {
+            status.addProperty("sqlProblem", jdbcHooks.problem());
+        } else if (jdbcHooks.problem() != null) {
+            status.addProperty("sqlGap", "Some statements may be missed: " + jdbcHooks.problem());
+        }
     }
 
     /** A backend that has stopped reading must not hold up the exit. */
     public void flushBeforeExit() throws InterruptedException {
-        Thread sender = Daemons.create("records", () -> send(null));
+        Thread sender = Daemons.create("records", () -> flush(null));
         sender.start();
         sender.join(EXIT_MILLIS);
     }
@@ -91,15 +101,11 @@ public final class Recorder {
         }
     }
 
-    private void send(CallRecords finished) {
+    private void flush(CallRecords finished) {
         Session current = session;
         Connection connection = backend;
-        try {
-            if (current != null && connection != null) {
-                current.send(connection, finished);
-            }
-        } catch (Refusal tooLarge) {
-            current.loseLog();
+        if (current != null && connection != null) {
+            current.flush(connection, finished);
         }
     }
 

@@ -3,12 +3,12 @@ package dev.hotproof.agent.capture;
 import com.google.gson.JsonArray;
 import com.google.gson.JsonObject;
 import dev.hotproof.agent.channel.Connection;
-import dev.hotproof.boot.Call;
-import dev.hotproof.boot.Calls;
 import dev.hotproof.boot.Capture;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Function;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /**
  * One unbroken stretch of capture. What it knows of statements would be out of date after a gap, so each stretch
@@ -16,29 +16,45 @@ import java.util.function.Function;
  */
 final class Session implements Capture.Listener {
     private static final int MOST_ENTRIES = 10_000;
-    private static final int MOST_WEIGHT = 4 << 20;
+    private static final int MOST_WEIGHT = 8 << 20;
+    /** Past this rate records wait for a query, which gets the newest: sending them all would slow a busy program. */
+    private static final int STREAMED_PER_SECOND = 500;
+    private static final long WAIT_FOR_ROWS_NANOS = 50_000_000;
 
     final long since = System.currentTimeMillis();
 
     private final Backlog logs = new Backlog(MOST_ENTRIES, MOST_WEIGHT);
     private final Backlog sql = new Backlog(MOST_ENTRIES, MOST_WEIGHT);
+    private final Ration logRation = new Ration(MOST_ENTRIES, STREAMED_PER_SECOND);
+    private final Ration sqlRation = new Ration(MOST_ENTRIES, STREAMED_PER_SECOND);
     private final List<Entry> awaitingRows = new ArrayList<>();
-    private final LogReader logReader;
+    private final Prints prints = new Prints(this);
+    private final OutputWatcher output;
     private final JdbcWatcher jdbc;
 
     Session(LogHooks logHooks, JdbcHooks jdbcHooks) {
-        logReader = new LogReader(this, logHooks);
+        output = new OutputWatcher(this, logHooks, prints);
         jdbc = new JdbcWatcher(this, jdbcHooks);
     }
 
     @Override
-    public void logback(Object event) {
-        logReader.logback(event);
+    public void logEnter(Object key) {
+        output.logEnter(key);
     }
 
     @Override
-    public void jul(Object logger, Object record) {
-        logReader.jul(logger, record);
+    public void logged(int library, Object logger, Object event, Object level, Object thrown) {
+        output.logged(library, logger, event, level, thrown);
+    }
+
+    @Override
+    public void printEnter(Object key, boolean isError, int form, Object value, Object offset, Object length) {
+        output.printEnter(key, isError, form, value, offset, length);
+    }
+
+    @Override
+    public void outputExit(Object key) {
+        output.exit(key);
     }
 
     @Override
@@ -53,51 +69,75 @@ final class Session implements Capture.Listener {
 
     void addLog(Entry entry) {
         logs.add(entry);
-        if (entry.call != null) {
+        if (entry.call != null && entry.call.hasReply()) {
             entry.call.logs.add(entry);
         }
     }
 
     void addSql(Entry entry) {
         sql.add(entry);
-        if (entry.call != null) {
+        if (entry.call != null && entry.call.hasReply()) {
             entry.call.sql.add(entry);
+            Consumer<Supplier<JsonObject>> observer = entry.call.onStatement;
+            if (observer != null) {
+                observer.accept(entry::toJson);
+            }
         }
     }
 
-    void loseLog() {
-        lose(logs, call -> call.logs, 1);
-    }
-
-    void loseSql(long count) {
-        lose(sql, call -> call.sql, count);
-    }
-
-    private static void lose(Backlog all, Function<CallRecords, Backlog> ofCall, long count) {
-        all.lose(count);
-        Call call = Calls.current();
-        if (call != null) {
-            ofCall.apply((CallRecords) call.attachment).lose(count);
+    void loseLog(CallRecords call) {
+        logs.lose(1);
+        if (call != null && call.hasReply()) {
+            call.logs.lose(1);
         }
     }
 
-    /** Statements keep their order behind one that awaits its rows, except those of {@code finished}, which all go. */
-    synchronized void send(Connection backend, CallRecords finished) {
-        if (awaitingRows.size() < MOST_ENTRIES || finished != null) {
-            awaitingRows.addAll(sql.takeAll());
+    void loseSql(CallRecords call, long count) {
+        sql.lose(count);
+        if (call != null && call.hasReply()) {
+            call.sql.lose(count);
         }
-        List<Entry> ready = new ArrayList<>();
-        List<Entry> held = new ArrayList<>();
+    }
+
+    /** Sends what is ready. Statements keep their order behind one that awaits its rows. */
+    synchronized void stream(Connection backend) {
+        prints.flush(null);
+        if (awaitingRows.size() < MOST_ENTRIES) {
+            awaitingRows.addAll(sql.take(sqlRation.take(sql.size())));
+        }
+        int ready = 0;
+        while (ready < awaitingRows.size() && awaitingRows.get(ready).isReady()) {
+            ready++;
+        }
+        send(backend, logs.take(logRation.take(logs.size())), awaitingRows.subList(0, ready));
+    }
+
+    /** Sends everything, for a query or for the reply of {@code finished}. */
+    synchronized void flush(Connection backend, CallRecords finished) {
+        prints.flush(finished);
+        awaitingRows.addAll(sql.takeAll());
+        long deadline = System.nanoTime() + WAIT_FOR_ROWS_NANOS;
         for (Entry entry : awaitingRows) {
-            boolean goes = held.isEmpty() && entry.isReady() || finished != null && entry.call == finished;
-            (goes ? ready : held).add(entry);
+            while (!entry.isReady() && (finished == null || entry.call != finished) && System.nanoTime() - deadline < 0) {
+                LockSupport.parkNanos(1_000_000);
+            }
         }
-        awaitingRows.clear();
-        awaitingRows.addAll(held);
+        send(backend, logs.takeAll(), awaitingRows);
+    }
+
+    /** Empties {@code statements}. */
+    private void send(Connection backend, List<Entry> records, List<Entry> statements) {
+        List<Entry> taken = new ArrayList<>(statements);
+        statements.clear();
         JsonObject event = new JsonObject();
         event.addProperty("event", "records");
-        if (describe(event, logs.takeAll(), ready, logs.takeDropped(), sql.takeDropped())) {
-            backend.send(event);
+        try {
+            if (describe(event, records, taken, logs.takeDropped(), sql.takeDropped())) {
+                backend.send(event);
+            }
+        } catch (RuntimeException tooLarge) {
+            logs.lose(records.size());
+            sql.lose(taken.size());
         }
     }
 
