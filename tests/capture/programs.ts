@@ -22,7 +22,12 @@ export class Programs {
     expect(resolved.code, resolved.stdout).toBe(0);
     const libraries = readFileSync(listing, "utf8");
     await this.workspace.javac(JDK17, ["-cp", libraries, "-proc:none", "-Xlint:all,-path", "-Werror"]);
-    this.jvmOptions = ["-cp", classes + delimiter + libraries, "-XX:TieredStopAtLevel=1", "-Duser.timezone=Asia/Kolkata"];
+    this.jvmOptions = [
+      "-cp",
+      classes + delimiter + libraries,
+      "-XX:TieredStopAtLevel=1",
+      "-Duser.timezone=Asia/Kolkata",
+    ];
     this.mcp = await this.workspace.mcp();
   }
 

@@ -62,7 +62,12 @@ describe("logs", () => {
 
   test("prints become lines, and a printed stack trace one record", async () => {
     const out = (message: string) => ({ level: "INFO", logger: "System.out", message });
-    const err = (message: unknown, throwable: unknown) => ({ level: "ERROR", logger: "System.err", message, throwable });
+    const err = (message: unknown, throwable: unknown) => ({
+      level: "ERROR",
+      logger: "System.err",
+      message,
+      throwable,
+    });
     expect((await talker.call("Talker.print")).logs).toMatchObject([
       ...["one 2", "three and four", "five\nsix", "sévèn"].map(out),
       err("eight", null),

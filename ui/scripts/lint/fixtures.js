@@ -1,6 +1,6 @@
 // The Java programs that tests compile themselves belong to no Maven module, so they are checked here.
 
-import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, relative } from "node:path";
 
@@ -11,6 +11,8 @@ import { attempt, Failure, ROOT } from "../setup/programs.js";
  * @returns {string[]}
  */
 function javaFilesUnder(folder) {
+  // These need their libraries, and are checked by the tests that build them.
+  if (existsSync(join(folder, "pom.xml"))) return [];
   return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
     const path = join(folder, entry.name);
     if (entry.isDirectory()) return javaFilesUnder(path);

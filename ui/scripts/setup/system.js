@@ -1,5 +1,6 @@
 // What the machine must have: the toolchains, and system packages, which are installed where that is allowed.
 
+import { findPostgres } from "./postgres.js";
 import { announce, attempt, Failure, run, succeeds, which, WINDOWS } from "./programs.js";
 
 const TOOLCHAINS = {
@@ -39,6 +40,13 @@ const NEEDS = {
     "apt-get": ["xvfb"],
     dnf: ["xorg-x11-server-Xvfb"],
     pacman: ["xorg-server-xvfb"],
+  },
+  postgres: {
+    what: "PostgreSQL's server and psql",
+    present: findPostgres,
+    "apt-get": ["postgresql"],
+    dnf: ["postgresql-server", "postgresql"],
+    pacman: ["postgresql"],
   },
 };
 

@@ -16,6 +16,9 @@ public final class Call {
     final AtomicReference<Object> request = new AtomicReference<>();
     final IdentityTable<PoolLedger> pools = new IdentityTable<>(1 << 6);
     volatile boolean ended;
+    volatile boolean handedOut;
+    /** When it replied, if it lingers for the work that it handed out; else 0. */
+    volatile long repliedAt;
 
     private final ConcurrentHashMap<Integer, AtomicLong> counts = new ConcurrentHashMap<>();
 

@@ -30,6 +30,8 @@ public final class Calls {
 
     static final Owners OWNERS = new Owners();
 
+    private static final long LINGER_MILLIS = 60_000;
+    private static final int MOST_LINGERING = 8;
     private static final ThreadLocal<ThreadState> STATES = new ThreadLocal<>();
     private static volatile boolean anyRunning;
     /** Hooks sleep between calls and so miss the ends of scopes. A new epoch discards the scopes left open. */
@@ -70,6 +72,30 @@ public final class Calls {
         call.ticket.call = null;
         call.pools.clear();
         return call.counts();
+    }
+
+    /**
+     * Returns the counts as {@link #end} does. A call that has handed out work ends only a while later, so that the
+     * records of a task that outlasts the reply still carry its id.
+     */
+    public static Map<Integer, Long> reply(Call call) {
+        if (!call.handedOut) {
+            return end(call);
+        }
+        call.repliedAt = System.currentTimeMillis();
+        endLingering(MOST_LINGERING);
+        return call.counts();
+    }
+
+    /** Ends the calls that replied long ago, and all but the newest {@code kept} of the others that have replied. */
+    public static void endLingering(int kept) {
+        Call[] calls = running;
+        for (int i = calls.length - 1, newer = 0; i >= 0; i--) {
+            long repliedAt = calls[i].repliedAt;
+            if (repliedAt != 0 && (++newer > kept || System.currentTimeMillis() - repliedAt > LINGER_MILLIS)) {
+                end(calls[i]);
+            }
+        }
     }
 
     /** The call that this thread is working for, or null. */

@@ -16,7 +16,8 @@ public final class Handoffs {
     /** A task that runs once belongs to the call that made it or forked it. */
     public static void adopt(Object task) {
         Call call = Calls.current();
-        if (call != null && task != null && Calls.ownerOf(task) == null) {
+        if (call != null && task != null && !awaitsReply(Calls.ownerOf(task))) {
+            call.handedOut = true;
             Calls.OWNERS.put(task, call);
         }
     }
@@ -39,7 +40,8 @@ public final class Handoffs {
     public static void runFuture(Object task) {
         if (Calls.anyRunning()) {
             Call owner = release(task);
-            Calls.enter(task, owner == null ? Calls.current() : owner);
+            Call current = awaitsReply(owner) ? null : Calls.current();
+            Calls.enter(task, current == null ? owner : current);
         }
     }
 
@@ -75,6 +77,7 @@ public final class Handoffs {
         }
         Call current = Calls.current();
         if (current != null && current.pools.get(pool) == null) {
+            current.handedOut = true;
             try {
                 current.pools.putIfAbsent(pool, new PoolLedger(((Queue<?>) queue).toArray()));
             } catch (RuntimeException unreadableQueue) {
@@ -113,6 +116,11 @@ public final class Handoffs {
             state.inPoolTask = false;
             state.scope = null;
         }
+    }
+
+    /** A call that only lingers gives way to one that can still count the task. */
+    private static boolean awaitsReply(Call call) {
+        return call != null && call.repliedAt == 0;
     }
 
     private static Call ownerOf(Object task) {

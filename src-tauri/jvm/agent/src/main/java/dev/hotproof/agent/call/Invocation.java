@@ -163,7 +163,7 @@ public final class Invocation {
             awaitResult();
         } finally {
             JsonObject counts = new JsonObject();
-            Calls.end(call).forEach((counter, count) -> counts.addProperty(counter.toString(), count));
+            Calls.reply(call).forEach((counter, count) -> counts.addProperty(counter.toString(), count));
             reply.addProperty("durationMillis", (System.nanoTime() - start) / 1000 / 1000.0);
             reply.add("counts", counts);
         }

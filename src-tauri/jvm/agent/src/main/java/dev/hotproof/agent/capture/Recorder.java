@@ -4,6 +4,7 @@ import com.google.gson.JsonObject;
 import dev.hotproof.agent.channel.Connection;
 import dev.hotproof.agent.channel.Json;
 import dev.hotproof.agent.jvm.Daemons;
+import dev.hotproof.boot.Calls;
 import dev.hotproof.boot.Capture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -44,6 +45,7 @@ public final class Recorder {
                 if (current != null) {
                     current.stream(connection);
                 }
+                Calls.endLingering(Integer.MAX_VALUE);
                 pause(SEND_EVERY_MILLIS);
             }
         });
@@ -52,6 +54,7 @@ public final class Recorder {
     public synchronized void disconnected() {
         backend = null;
         claimed = false;
+        Calls.endLingering(0);
         stopUnlessClaimed();
     }
 
