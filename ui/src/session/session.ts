@@ -90,6 +90,8 @@ function applyEvent(session: Session, event: Event): Session {
     }
     case "records":
       return withRecords(session, event.data);
+    case "workbench":
+      return session;
   }
 }
 

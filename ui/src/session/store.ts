@@ -15,11 +15,19 @@ export function useOnline(): boolean {
   return useSession((session) => session.project !== null && session.offline === null);
 }
 
+const listeners: ((update: Update) => void)[] = [];
+
+/** For state that is kept elsewhere, and must not wait for a batch. */
+export function onUpdate(listener: (update: Update) => void): void {
+  listeners.push(listener);
+}
+
 export function followBackend(): void {
   const waiting: Update[] = [];
   const draw = () => useSession.setState((session) => waiting.splice(0).reduce(apply, session));
   void commands.watch(
     new Channel((update) => {
+      listeners.forEach((listener) => listener(update));
       if (waiting.push(update) === 1) setTimeout(draw, BATCH_MILLIS);
     }),
   );

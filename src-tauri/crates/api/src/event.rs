@@ -33,6 +33,8 @@ pub enum Event {
     Operation(Box<Operation>),
     Run(Box<Run>),
     Records(Records),
+    /// All stops and breakpoints, whenever any of them changes.
+    Workbench(Box<crate::debug::Workbench>),
 }
 
 /// The session so far, oldest first.

@@ -2,6 +2,7 @@
 //! Nothing here writes into the project's folder.
 
 mod compile;
+mod editing;
 mod error;
 mod jdk;
 mod launch;
@@ -12,6 +13,7 @@ mod project;
 mod syntax;
 
 pub use compile::{Build, Classes, CompileSettings, CompiledClass, FileOutcome, Workshop};
+pub use editing::{EditError, EditedFile, ProjectFolder};
 pub use error::{Diagnostic, ProjectError};
 pub use jdk::compiler_homes;
 pub use launch::{LaunchPlan, RunConfiguration, RunKind};

@@ -43,15 +43,19 @@ macro_rules! choices {
 }
 
 mod breakpoints;
+mod editing;
 mod probes;
 mod running;
 mod session;
 mod threads;
 mod values;
+mod watching;
 
 pub use breakpoints::*;
+pub use editing::*;
 pub use probes::*;
 pub use running::*;
 pub use session::*;
 pub use threads::*;
 pub use values::*;
+pub use watching::*;

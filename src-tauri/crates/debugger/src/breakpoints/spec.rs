@@ -68,6 +68,8 @@ pub struct Options {
     pub force_load: bool,
     /// It serves one run to a line, and is not listed.
     pub temporary: bool,
+    /// It is set even where it cannot bind now.
+    pub may_fail: bool,
 }
 
 impl Options {

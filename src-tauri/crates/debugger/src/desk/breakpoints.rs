@@ -120,7 +120,7 @@ impl Desk {
         let entry = &table.entries[&id];
         let view = entry.view(id);
         match (view.state, &entry.source, entry.spec.line()) {
-            (BindingState::Failed, ..) => {
+            (BindingState::Failed, ..) if !options.may_fail => {
                 let error = ToolError::invalid(format!("{}: {}", view.target, view.reason.unwrap_or_default()));
                 return Err(view.warnings.into_iter().take(1).fold(error, ToolError::hint).into());
             }

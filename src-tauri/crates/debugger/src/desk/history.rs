@@ -29,6 +29,10 @@ impl History {
         self.0.lock().attaches
     }
 
+    pub fn last_number(&self) -> u32 {
+        self.0.lock().last_number
+    }
+
     pub fn begin_session(&self) -> u32 {
         let mut log = self.0.lock();
         log.attaches += 1;

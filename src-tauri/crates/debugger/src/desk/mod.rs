@@ -18,6 +18,7 @@ mod stops;
 mod swaps;
 mod threads;
 mod waiting;
+mod watching;
 
 use std::collections::HashMap;
 use std::sync::Arc;

@@ -10,7 +10,7 @@ use super::counts::{Counts, Order, Scope};
 use super::stops::{Cause, PendingStep, Stopped};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct HoldId(u64);
+pub struct HoldId(pub u64);
 
 #[derive(Debug)]
 pub(super) enum State {
@@ -203,6 +203,14 @@ impl Ledger {
 
     pub fn is_invoking(&self, thread: ThreadId) -> bool {
         self.leases.get(&thread) == Some(&Leased::Invoking)
+    }
+
+    pub fn manually_held(&self) -> Vec<ThreadId> {
+        self.holds
+            .values()
+            .filter(|hold| matches!(hold.state, State::Manual(_)))
+            .filter_map(|hold| hold.thread)
+            .collect()
     }
 
     pub fn invoking_threads(&self) -> Vec<ThreadId> {

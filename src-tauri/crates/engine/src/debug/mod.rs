@@ -6,6 +6,7 @@ pub mod console;
 pub mod diagnose;
 mod probes;
 mod sources;
+pub mod workbench;
 
 use std::{
     collections::{BTreeSet, HashMap},
@@ -36,7 +37,7 @@ pub struct Seat {
 }
 
 #[derive(Default)]
-pub struct Debugging(Mutex<Seats>);
+pub struct Debugging(Mutex<Seats>, workbench::Bench);
 
 #[derive(Default)]
 struct Seats {
@@ -121,6 +122,7 @@ impl Engine {
                     .or_else(|| self.debugging.waiting(client))
                     .map_or_else(|| Desk::new(sources.clone()), |it| it.desk);
                 desk.use_probe_host(Arc::new(compiler::JvmCompiler::new(self, Some(connection.id.clone()))));
+                self.place_afresh(&desk).await;
                 desk.attach(&joined.session, sources.clone()).await?;
                 let address = joined.port.map(|port| (joined.host.clone(), port));
                 Seat { desk, connection: Some(connection.id.clone()), address, sources }

@@ -156,9 +156,7 @@ async fn connect(
         listener.accept(work::DEFAULT_WAIT).await.map_err(|it| debugger_error(it, ErrorCode::LaunchFailed))?;
     // The agent must be connected before a breakpoint can stop the program: threads that start then are suspended too.
     let mut before_main = None;
-    if let Some(seat) = engine.debugging.waiting(caller.client)
-        && seat.desk.has_breakpoints().await
-    {
+    if engine.has_waiting_breakpoints(caller.client).await {
         before_main = Some(debugger.start_until(&configuration.main_class, work::DEFAULT_WAIT).await?);
     }
     debugger.start();

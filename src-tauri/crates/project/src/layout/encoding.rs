@@ -13,14 +13,17 @@ pub(crate) fn detect<'a>(bytes: &[u8], declared: Option<&'a str>) -> (&'a str, u
 }
 
 pub(crate) fn decode<'a>(bytes: &'a [u8], java_name: &str) -> Cow<'a, str> {
+    named(java_name).decode_without_bom_handling(bytes).0
+}
+
+pub(crate) fn named(java_name: &str) -> &'static Encoding {
     let label = java_name.to_ascii_lowercase();
-    let encoding = match label.as_str() {
+    match label.as_str() {
         "utf-16" => UTF_16BE,
         "ms936" | "cp936" => encoding_rs::GBK,
         "ms949" | "cp949" => encoding_rs::EUC_KR,
         "ms950" | "cp950" => encoding_rs::BIG5,
         // This one gives every byte a character of its own, so no edit is lost.
         _ => Encoding::for_label_no_replacement(label.as_bytes()).unwrap_or(WINDOWS_1252),
-    };
-    encoding.decode_without_bom_handling(bytes).0
+    }
 }
