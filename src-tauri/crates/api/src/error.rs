@@ -36,6 +36,8 @@ pub enum ErrorCode {
     HotswapFailed,
     HotswapOperationNotFound,
     InvocationFailed,
+    /// The person at the window has taken over.
+    AgentPaused,
     Timeout,
     InternalError,
 }

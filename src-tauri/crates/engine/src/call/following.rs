@@ -51,6 +51,14 @@ impl Calls {
         calls.push_back(call.clone());
         call
     }
+
+    /// Returns at once for a call that is not kept.
+    pub async fn until_ended(&self, id: &hotproof_api::InvocationId) {
+        let call = self.0.lock().iter().find(|call| call.begun.invocation_id == *id).cloned();
+        if let Some(call) = call {
+            call.outcome.subscribe().wait_for(Option::is_some).await.ok();
+        }
+    }
 }
 
 impl Tracked {
