@@ -16,6 +16,7 @@ export interface Payloads {
   get_debug_tools_status: { data: api.Status };
   list_attachable_jvms: api.JvmList;
   attach_local_jvm: api.Attached;
+  connect_debug_tools_agent: api.Attached;
   list_debug_tools_connections: api.ConnectionList;
   list_debug_tools_run_configurations: api.ConfigurationList;
   execute_debug_tools_run_configuration: api.Launched;

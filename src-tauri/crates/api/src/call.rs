@@ -10,6 +10,7 @@ use crate::{
     ConnectionId, InvocationId, ToolError,
     capture::{LogRecord, Repeat, SqlRecord},
     debug::Stop,
+    http::HttpResponse,
     swap::{Caveat, ChangedMethod, Verdict},
     trace::{Trace, TraceOptions},
 };
@@ -161,6 +162,10 @@ pub struct Invocation {
     pub result_json: Option<String>,
     pub result_fetch_status: FetchStatus,
     pub result_fetch_error: Option<String>,
+    /// The answer to an `http` request. Its verb and path are in `methodName`, and `className` is empty.
+    pub response: Option<HttpResponse>,
+    /// Why what this call ran is unknown, although the agent counts for others.
+    pub uncounted: Option<String>,
     /// The stack trace of what the method threw.
     pub throwable: Option<String>,
     pub arguments_after: Vec<ChangedArgument>,

@@ -23,10 +23,22 @@ pub struct AttachInput {
     pub wait_for_connection_millis: Option<i32>,
 }
 
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema, Type)]
+#[serde(rename_all = "camelCase")]
+pub struct DebugToolsInput {
+    /// Default localhost.
+    pub host: Option<String>,
+    /// Default 12345.
+    pub tcp_port: Option<u16>,
+    /// Default 22222.
+    pub http_port: Option<u16>,
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
 #[serde(rename_all = "camelCase")]
 pub struct Attached {
-    pub pid: String,
+    /// Null for a JVM that is reached through DebugTools.
+    pub pid: Option<String>,
     pub attach_name: String,
     pub message: String,
     pub connection_id: ConnectionId,
@@ -86,6 +98,7 @@ pub struct Capabilities {
     pub result_fetch: Capability,
     pub logs: Capability,
     pub sql: Capability,
+    pub hot_swap: Capability,
     /// Counting which code a call ran. Without it every verdict on a swap is UNVERIFIED.
     pub proof: Capability,
     pub debugger: Capability,
@@ -122,6 +135,7 @@ pub struct Connection {
     pub spring_ready: Option<bool>,
     /// The port of the application's own web server.
     pub web_port: Option<u16>,
+    /// 0 when it is unknown.
     pub java_version: u16,
     /// Whether Hotproof started this JVM, and so stops it when the backend ends.
     pub launched: bool,

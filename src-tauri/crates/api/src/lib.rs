@@ -10,6 +10,7 @@ pub mod debug;
 pub mod error;
 pub mod event;
 pub mod finding;
+pub mod http;
 pub mod input;
 pub mod launch;
 pub mod run;

@@ -8,6 +8,7 @@ use crate::{
     ConnectionId, EpochMillis, OperationId, ToolError,
     call::{Invocation, InvokeInput},
     capture::{LogRecord, Repeat, SqlRecord},
+    http::HttpRequest,
     swap::{Caveat, ChangedMethod, Operation, Outstanding, Step, Verdict},
 };
 
@@ -16,6 +17,8 @@ use crate::{
 pub struct RunInput {
     #[serde(flatten)]
     pub call: InvokeInput,
+    /// In place of a method: a real request to the JVM's own web server. invokeResult.response has the answer.
+    pub http: Option<HttpRequest>,
     /// Which JVM to reload. It must be the one that connectionId names.
     pub session_name: Option<String>,
     /// Must be true, the default: Hotproof compiles the sources itself.

@@ -7,12 +7,14 @@ mod capture;
 mod commands;
 mod connection;
 mod debug;
+mod debugtools;
 mod history;
 mod launch;
 mod prove;
 mod settings;
 mod stored;
 mod swap;
+mod web;
 mod work;
 
 use std::{ops::Deref, path::PathBuf, sync::Arc};

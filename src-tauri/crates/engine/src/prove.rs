@@ -6,7 +6,7 @@ use hotproof_api::{
     Caller, EpochMillis, ErrorCode, ToolError,
     call::CallState,
     run::{Run, RunInput},
-    swap::{Caveat, ChangedMethod, StepStatus, Verdict},
+    swap::{Caveat, ChangedMethod, Step, StepStatus, Verdict},
 };
 
 use crate::{
@@ -26,10 +26,35 @@ use crate::{
 pub async fn run(engine: &Engine, input: RunInput, caller: &Caller) -> Result<Run, ToolError> {
     let input = saved::replayed(engine, input)?;
     swap::check_compiling(input.compile_before_reload)?;
-    let call = Call::check(engine, input.call.clone())?;
+    let names_method = !input.call.class_name.is_empty() || !input.call.method_name.is_empty();
+    let call = match (names_method, &input.http) {
+        (true, None) => Call::check(engine, input.call.clone())?,
+        (false, Some(http)) => Call::check_http(engine, input.call.clone(), http.clone())?,
+        _ => {
+            return Err(ToolError::invalid(
+                "run_and_invoke needs exactly one of: className with methodName, http, test.",
+            ));
+        }
+    };
+    let reloaded = connect_and_reload(engine, &input, caller).await?;
+    let run = call_and_judge(engine, &input, call, reloaded, caller).await;
+    engine.history.add_run(&run);
+    Ok(run)
+}
+
+/// A JVM whose reload has ended, well or not.
+pub struct Reloaded {
+    pub connection: Arc<Connection>,
+    pub reload: Reload,
+    pub started_at: EpochMillis,
+    /// Those before the reload's own.
+    pub steps: Vec<Step>,
+}
+
+async fn connect_and_reload(engine: &Engine, input: &RunInput, caller: &Caller) -> Result<Reloaded, ToolError> {
     let (started_at, mut clock) = (EpochMillis::now(), Stopwatch::start());
     let wait = work::wait(input.wait_millis).min(work::LONGEST_WAIT);
-    let connection = attach::with_agent(engine, target(engine, &input, wait, caller).await?, caller).await?;
+    let connection = attach::with_agent(engine, target(engine, input, wait, caller).await?, caller).await?;
     connection.refuse_while_suspended()?;
     if connection.spring() == Spring::Starting {
         caller.progress("Waiting for Spring to be ready");
@@ -38,9 +63,14 @@ pub async fn run(engine: &Engine, input: RunInput, caller: &Caller) -> Result<Ru
         let error = ToolError::new(ErrorCode::SpringNotReady, format!("Spring is still starting after {wait:?}."));
         return Err(error.retryable().next_action("WAIT_FOR_SPRING"));
     }
-    let mut steps = vec![clock.step("connect", StepStatus::Success, connection.session_name())];
+    let steps = vec![clock.step("connect", StepStatus::Success, connection.session_name())];
+    let reload = swap::start(engine, &connection, caller).1.await?;
+    Ok(Reloaded { connection, reload, started_at, steps })
+}
 
-    let Reload { operation, judged } = swap::start(engine, &connection, caller).1.await?;
+pub async fn call_and_judge(engine: &Engine, input: &RunInput, call: Call, reloaded: Reloaded, caller: &Caller) -> Run {
+    let Reloaded { connection, reload: Reload { operation, judged }, started_at, mut steps } = reloaded;
+    let (class_name, method_name) = call.names();
     steps.extend(operation.steps.iter().cloned());
     let mut run = Run {
         success: false,
@@ -58,8 +88,8 @@ pub async fn run(engine: &Engine, input: RunInput, caller: &Caller) -> Result<Ru
         likely_n_plus_one: Vec::new(),
         capture_notes: Vec::new(),
         connection_id: connection.id.clone(),
-        class_name: input.call.class_name.clone(),
-        method_name: input.call.method_name.clone(),
+        class_name,
+        method_name,
         started_at,
         steps,
         error: operation.error.clone(),
@@ -79,7 +109,7 @@ pub async fn run(engine: &Engine, input: RunInput, caller: &Caller) -> Result<Ru
             run.reason.push_str(&format!(" No code has changed since {id}, so that edit was judged."));
         }
         match called {
-            Ok(called) => show_call(&mut run, called, &connection, &input),
+            Ok(called) => show_call(&mut run, called, &connection, input),
             Err(error) => run.error = Some(error),
         }
         let is_stopped = run.invoke_result.as_ref().is_some_and(|call| call.state == CallState::Stopped);
@@ -92,8 +122,7 @@ pub async fn run(engine: &Engine, input: RunInput, caller: &Caller) -> Result<Ru
         run.hotswap = engine.history.operation(&run.hotswap.operation_id).unwrap_or(run.hotswap);
     }
     run.outstanding = connection.ledger.lock().outstanding(run.judged_operation_id.as_ref());
-    engine.history.add_run(&run);
-    Ok(run)
+    run
 }
 
 /// The verdict on one call, or why there is none.
@@ -120,12 +149,15 @@ pub fn judge(connection: &Connection, edit: Option<Edit>, called: &Result<Called
     if let Some(mut edit) = edit {
         // A class that this call loaded has only now been read back.
         edit.doubt = connection.ledger.lock().doubt_about(edit.id()).or(edit.doubt);
+        edit.doubt = edit.doubt.or_else(|| called.as_ref().ok()?.invocation.uncounted.clone());
         let Judgement { verdict, reason, methods, caveats } = edit.judge(counts.unwrap_or(&Default::default()));
         ruling = Ruling { verdict: Some(verdict), reason, methods, caveats };
     }
     let cache = called.as_ref().ok().and_then(|called| remarks::about_cache(called.invocation.cache.as_ref()?));
-    if let Some(cache) = cache.filter(|_| matches!(ruling.verdict, Some(Verdict::NotReached | Verdict::PartlyProven))) {
-        ruling.reason = format!("{} {cache}", ruling.reason);
+    let status = called.as_ref().ok().and_then(|called| Some(called.invocation.response.as_ref()?.status));
+    let turned_away = status.filter(|status| *status >= 300).map(|status| format!("The server answered {status}."));
+    if matches!(ruling.verdict, Some(Verdict::NotReached | Verdict::PartlyProven)) {
+        cache.into_iter().chain(turned_away).for_each(|why| ruling.reason = format!("{} {why}", ruling.reason));
     }
     if let Err(reason) = counts {
         (ruling.verdict, ruling.reason) = (None, reason.into());

@@ -12,7 +12,7 @@ mod process;
 pub use attach::{debug_address, load_agent};
 pub use error::HostError;
 pub use jvm::LocalJvm;
-pub use ports::{jvm_listening_on, jvm_occupied_on};
+pub use ports::{address_served_by, jvm_listening_on, jvm_occupied_on};
 
 /// This user's live HotSpot JVMs, by process id. Nothing is signalled.
 pub fn list_jvms() -> Vec<LocalJvm> {

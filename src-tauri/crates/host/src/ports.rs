@@ -1,5 +1,7 @@
 //! Who owns a TCP port, read from the system's tables without connecting.
 
+use std::net::{Ipv4Addr, SocketAddr};
+
 use listeners::{Listener, Protocol, SocketState};
 
 use crate::jvm::Jvm;
@@ -13,6 +15,14 @@ pub fn jvm_listening_on(port: u16) -> Option<u32> {
 pub fn jvm_occupied_on(port: u16) -> Option<u32> {
     let sockets = tcp_sockets();
     owner(&sockets, port, SocketState::Established).filter(|_| owner(&sockets, port, SocketState::Listen).is_none())
+}
+
+/// Where to reach the socket on which this process listens at `port`. A JVM's IPv6 wildcard takes IPv4 too.
+pub fn address_served_by(pid: u32, port: u16) -> Option<SocketAddr> {
+    let is_it = |found: &Listener| found.process.pid == pid && found.socket.port() == port;
+    let found = tcp_sockets().into_iter().find(|found| is_it(found) && found.state == SocketState::Listen)?;
+    let bound = found.socket.ip().to_canonical();
+    Some(SocketAddr::new(if bound.is_unspecified() { Ipv4Addr::LOCALHOST.into() } else { bound }, port))
 }
 
 #[cfg(any(test, windows))]

@@ -22,6 +22,11 @@ macro_rules! connecting_commands {
             attach_local_jvm($crate::connection::AttachInput) -> $crate::connection::Attached
                 [Everyone, Connects, Inline];
 
+            /// Connects to a JVM through the DebugTools agent that it runs, which has no authentication. For calls
+            /// only: nothing is swapped or proven through it.
+            connect_debug_tools_agent($crate::connection::DebugToolsInput) -> $crate::connection::Attached
+                [Everyone, Connects, Inline];
+
             /// Lists the connected JVMs and what each can do.
             list_debug_tools_connections($crate::connection::NoInput) -> $crate::connection::ConnectionList
                 [Everyone, Reads, Inline];

@@ -13,7 +13,8 @@ macro_rules! proving_commands {
     ($($gathered:tt)*) => {
         $crate::gather! { $($gathered)*
             /// Proves an edit in one step: compiles the sources that differ from what the JVM runs, swaps them in,
-            /// reads them back, calls a method, and returns its result, logs and SQL with a verdict. PROVEN: all
+            /// reads them back, calls a method (or sends an http request, or runs a test), and returns its result,
+            /// logs and SQL with a verdict. PROVEN: all
             /// changed code ran in this call. PARTLY_PROVEN: some did, or a caveat names what is not in effect.
             /// NOT_REACHED: none did; call something that reaches linesNotReached. NO_CHANGES: nothing was ever
             /// swapped. NOT_SWAPPED: compiling or swapping failed and nothing was called. UNVERIFIED: swapped, but
@@ -25,7 +26,7 @@ macro_rules! proving_commands {
             compile_and_reload_modified_files($crate::swap::ReloadInput) -> $crate::swap::Reloaded
                 [Everyone, Changes, Inline];
 
-            /// Returns the record of a reload, with what every call since has reached of its changes.
+            /// Returns the record of a reload, with what every call and HTTP request since has reached of its changes.
             get_hotswap_operation($crate::swap::OperationInput) -> $crate::swap::Operation [Everyone, Reads, UnderData];
         }
     };

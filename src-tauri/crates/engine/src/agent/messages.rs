@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use hotproof_api::{
-    EpochMillis,
+    EpochMillis, InvocationId,
     call::{ChangedArgument, FetchStatus, Receiver, ResultClassType},
     capture::{LogRecord, SqlRecord},
     connection::ClassLoader,
@@ -187,6 +187,14 @@ pub struct Argument {
 
 /// How often each counter was hit in one call.
 pub type Counts = BTreeMap<u32, u64>;
+
+/// An HTTP request that someone else sent.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct EndedRequest {
+    pub invocation_id: InvocationId,
+    pub counts: Counts,
+}
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]

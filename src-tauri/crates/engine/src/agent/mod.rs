@@ -24,11 +24,13 @@ use tokio::{
 };
 
 pub use files::{Endpoint, agent_option, class_file, endpoint_folder, install};
-use messages::{Hello, Records};
+use messages::{EndedRequest, Hello, Records};
 
 const PROTOCOL_VERSION: u32 = 1;
 const MAX_FRAME: usize = 64 << 20;
 const MAX_QUEUED_REQUESTS: usize = 64;
+/// More than end during a long reload. Past it, requests go uncounted.
+const MAX_ENDED_REQUESTS: usize = 100_000;
 
 #[derive(Debug, thiserror::Error)]
 pub enum AgentError {
@@ -54,6 +56,7 @@ pub struct Agent {
     waiting: Waiting,
     next_id: AtomicU64,
     closed: watch::Sender<bool>,
+    ended: tokio::sync::Mutex<mpsc::Receiver<EndedRequest>>,
 }
 
 #[derive(Deserialize)]
@@ -62,6 +65,8 @@ struct Incoming {
     ok: Option<Box<RawValue>>,
     error: Option<Refusal>,
     event: Option<String>,
+    #[serde(default)]
+    requests: Vec<EndedRequest>,
 }
 
 #[derive(Deserialize)]
@@ -96,12 +101,14 @@ impl Agent {
     ) -> Agent {
         let (frames, outgoing) = mpsc::channel(MAX_QUEUED_REQUESTS);
         let waiting: Waiting = Arc::new(Mutex::new(Some(HashMap::new())));
-        let agent = Agent { frames, waiting: waiting.clone(), next_id: 1.into(), closed: watch::Sender::new(false) };
+        let (ending, ended) = mpsc::channel(MAX_ENDED_REQUESTS);
+        let (next_id, closed) = (1.into(), watch::Sender::new(false));
+        let agent = Agent { frames, waiting: waiting.clone(), next_id, closed, ended: ended.into() };
         let closed = agent.closed.clone();
         tokio::spawn(async move {
             let mut closing = closed.subscribe();
             tokio::select! {
-                Err(error) = receive(reader, &waiting, on_records) => tracing::debug!("the agent channel ended: {error}"),
+                Err(error) = receive(reader, &waiting, on_records, ending) => tracing::debug!("the agent channel ended: {error}"),
                 _ = send(writer, outgoing) => {}
                 _ = closing.wait_for(|closed| *closed) => {}
             }
@@ -144,6 +151,13 @@ impl Agent {
         Ok(serde_json::from_str(answer.get())?)
     }
 
+    /// Waits for HTTP requests of others to end. None once the channel has closed.
+    pub async fn ended_requests(&self) -> Option<Vec<EndedRequest>> {
+        let mut requests = Vec::new();
+        self.ended.lock().await.recv_many(&mut requests, MAX_ENDED_REQUESTS).await;
+        (!requests.is_empty()).then_some(requests)
+    }
+
     pub fn is_closed(&self) -> bool {
         *self.closed.borrow()
     }
@@ -168,6 +182,7 @@ async fn receive(
     mut reader: impl AsyncRead + Unpin,
     waiting: &Waiting,
     on_records: impl Fn(Records),
+    ending: mpsc::Sender<EndedRequest>,
 ) -> io::Result<()> {
     loop {
         let length = reader.read_u32().await? as usize;
@@ -184,6 +199,7 @@ async fn receive(
                 if incoming.event.as_deref() == Some("records") {
                     on_records(serde_json::from_slice(&frame)?);
                 }
+                incoming.requests.into_iter().for_each(|request| drop(ending.try_send(request)));
                 continue;
             }
         };

@@ -111,7 +111,10 @@ async fn loaders(connection: &Connection) -> Result<Vec<LoaderInfo>, ToolError> 
     struct Listed {
         loaders: Vec<LoaderInfo>,
     }
-    let Some(agent) = connection.agent() else { return Ok(Vec::new()) };
+    let Some(agent) = connection.agent() else {
+        let listed = connection.debug_tools().into_iter().flat_map(|agent| agent.loaders());
+        return Ok(listed.map(|loader| LoaderInfo { loader, parent: None, classes: 0, location: None }).collect());
+    };
     let listed = agent.request::<Listed>("class_loaders", json!({}), work::DEFAULT_WAIT).await;
     Ok(listed.map_err(|error| agent_error(error, ErrorCode::InternalError))?.loaders)
 }

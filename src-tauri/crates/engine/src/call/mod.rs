@@ -1,8 +1,10 @@
 //! Calling a method in the target.
 
 mod arguments;
+mod debugtools;
 mod following;
 pub mod headers;
+mod http;
 pub mod remarks;
 mod request;
 pub mod saved;
@@ -30,7 +32,7 @@ use crate::{
     },
     connection::{Channel, Connection, agent_error},
     swap::{self, Edit},
-    work,
+    web, work,
 };
 use following::Tracked;
 pub use following::{Calls, follow};
@@ -50,6 +52,8 @@ pub struct Call {
     compiled: Compiled,
     project_root: PathBuf,
     notes: Vec<String>,
+    /// Sent in place of calling a method.
+    http: Option<web::Request>,
 }
 
 /// A call that started.
@@ -71,8 +75,26 @@ impl Call {
         input.trace.iter().try_for_each(trace::check)?;
         let script = scripts::source(engine, &mut input)?;
         let arguments = arguments::read(&input.args_json.take().unwrap_or_default())?;
+        Ok(Call::new(engine, input, arguments, script))
+    }
+
+    fn new(engine: &Engine, input: InvokeInput, arguments: Vec<Argument>, script: Option<ScriptSource>) -> Call {
         let (id, project_root) = (InvocationId(work::new_id("call")), engine.root.clone());
-        Ok(Call { id, input, arguments, script, compiled: Compiled::default(), project_root, notes: Vec::new() })
+        Call {
+            id,
+            input,
+            arguments,
+            script,
+            compiled: Compiled::default(),
+            project_root,
+            notes: Vec::new(),
+            http: None,
+        }
+    }
+
+    /// The class and the method, as the caller named them. A request has its verb and path for a method.
+    pub fn names(&self) -> (String, String) {
+        (self.input.class_name.clone(), self.input.method_name.clone())
     }
 
     fn trace(&self) -> Option<&TraceOptions> {
@@ -80,16 +102,22 @@ impl Call {
     }
 
     /// Adds what the project and the connection give to every call, and compiles what the call brings along.
-    async fn prepare(&mut self, engine: &Engine, connection: &Connection) -> Result<(), ToolError> {
+    async fn prepare(&mut self, engine: &Engine, connection: &Connection, caller: &Caller) -> Result<(), ToolError> {
         if self.input.trace.is_some() && self.trace().is_none() {
             self.notes.push("Nothing was traced, because traceMethodDTO.traceMethod is not true.".into());
         }
-        let Some(agent) = connection.agent() else { return Ok(()) };
+        if matches!(connection.channel, Channel::DebuggerOnly { .. }) {
+            return Ok(());
+        }
         let given = self.input.headers.take().unwrap_or_default();
         self.input.headers = Some(headers::merged(engine, connection, given, &mut self.notes));
         let default_loader = connection.defaults.lock().loader.clone().map(|loader| loader.identity);
         self.input.class_loader_identity = self.input.class_loader_identity.take().or(default_loader);
-        self.compiled = self.compile(engine, connection, agent).await?;
+        match connection.agent() {
+            Some(agent) => self.compiled = self.compile(engine, connection, agent).await?,
+            None if self.http.is_none() => self.fit_to_debug_tools(engine, caller).await?,
+            None => {}
+        }
         Ok(())
     }
 
@@ -106,7 +134,7 @@ impl Call {
         caller: &Caller,
     ) -> Result<Called, ToolError> {
         connection.refuse_while_suspended()?;
-        work::with_heartbeat(caller, self.prepare(engine, connection)).await?;
+        work::with_heartbeat(caller, self.prepare(engine, connection, caller)).await?;
         let (timeout, begun) = (work::wait(self.input.timeout_millis), self.begun(connection));
         let tracked = engine.calls.add(Tracked {
             connection: connection.clone(),
@@ -119,20 +147,26 @@ impl Call {
         let ended = work::to_the_end({
             let connection = connection.clone();
             async move {
-                let invoked = self.send(&owner, &connection).await?;
-                swap::count_call(&owner, &connection, &self.id, &invoked.counts).await;
-                Ok(self.ended(&connection, invoked))
+                let called = self.carry_out(&owner, &connection).await?;
+                swap::count_call(&owner, &connection, &self.id, &called.counts).await;
+                Ok(called)
             }
         });
         tokio::spawn(async move { call.outcome.send_replace(Some(ended.await)) });
         tracked.wait(engine, timeout, caller).await
     }
 
-    async fn send(&self, engine: &Engine, connection: &Connection) -> Result<Invoked, ToolError> {
-        let agent = match &connection.channel {
-            Channel::Agent(channel) => &channel.agent,
-            Channel::DebuggerOnly { debugger, .. } => return without_agent::invoke(&debugger.session, self).await,
+    async fn carry_out(&self, engine: &Engine, connection: &Connection) -> Result<Called, ToolError> {
+        let invoked = match (&self.http, &connection.channel) {
+            (Some(request), _) => return self.exchange(request, connection).await,
+            (None, Channel::DebugTools(agent)) => return self.through_debug_tools(agent, engine, connection).await,
+            (None, Channel::DebuggerOnly { debugger, .. }) => without_agent::invoke(&debugger.session, self).await?,
+            (None, Channel::Agent(channel)) => self.send(engine, connection, &channel.agent).await?,
         };
+        Ok(self.ended(connection, invoked))
+    }
+
+    async fn send(&self, engine: &Engine, connection: &Connection, agent: &Agent) -> Result<Invoked, ToolError> {
         let Some(options) = self.trace() else { return self.invoke(agent).await };
         let tracing = Tracing::begin(engine, connection, agent, self, options).await?;
         let invoked = self.invoke(agent).await;
@@ -167,6 +201,8 @@ impl Call {
             result_json: None,
             result_fetch_status: FetchStatus::Skipped,
             result_fetch_error: None,
+            response: None,
+            uncounted: None,
             throwable: None,
             arguments_after: Vec::new(),
             likely_n_plus_one: Vec::new(),

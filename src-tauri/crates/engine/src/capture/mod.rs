@@ -83,6 +83,9 @@ impl Capture {
 pub async fn logs(engine: &Engine, filter: LogFilter, caller: &Caller) -> Result<Page<LogRecord>, ToolError> {
     let level = filter.level.as_deref().map(level).transpose()?;
     let connection = source(engine, &filter.records, caller).await?;
+    if let Some(agent) = connection.debug_tools() {
+        return agent.logs(&filter.records, level, DEFAULT_LOGS).await;
+    }
     let coverage =
         coverage(&connection, ErrorCode::LogsUnavailable, connection.log_problem(), |it| (it.log_sources, it.log_gap))?;
     let stored = connection.capture.stored.lock();
@@ -92,6 +95,9 @@ pub async fn logs(engine: &Engine, filter: LogFilter, caller: &Caller) -> Result
 
 pub async fn sql(engine: &Engine, filter: RecordFilter, caller: &Caller) -> Result<SqlPage, ToolError> {
     let connection = source(engine, &filter, caller).await?;
+    if let Some(agent) = connection.debug_tools() {
+        return Ok(SqlPage { page: agent.sql(&filter, DEFAULT_STATEMENTS).await?, likely_n_plus_one: Vec::new() });
+    }
     let coverage = coverage(&connection, ErrorCode::SqlHistoryUnavailable, connection.sql_problem(), |it| {
         (it.sql_sources, it.sql_gap)
     })?;

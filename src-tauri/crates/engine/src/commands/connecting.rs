@@ -3,12 +3,12 @@
 use hotproof_api::{
     Caller, ToolError,
     command::ConnectingCommands,
-    connection::{AttachInput, Attached, ConnectionList, JvmList, NoInput, Status},
+    connection::{AttachInput, Attached, ConnectionList, DebugToolsInput, JvmList, NoInput, Status},
 };
 
 use crate::{
     Engine,
-    connection::{attach, overview},
+    connection::{attach, debugtools, overview},
     work::count,
 };
 
@@ -24,6 +24,10 @@ impl ConnectingCommands for Engine {
 
     async fn attach_local_jvm(&self, input: AttachInput, caller: &Caller) -> Result<Attached, ToolError> {
         attach::attach_local_jvm(self, input, caller).await
+    }
+
+    async fn connect_debug_tools_agent(&self, input: DebugToolsInput, caller: &Caller) -> Result<Attached, ToolError> {
+        debugtools::connect(self, input, caller).await
     }
 
     async fn list_debug_tools_connections(&self, _: NoInput, _: &Caller) -> Result<ConnectionList, ToolError> {

@@ -41,7 +41,7 @@ pub fn parse_pid(text: &str) -> Result<u32, ToolError> {
 
 pub async fn attach_local_jvm(engine: &Engine, input: AttachInput, caller: &Caller) -> Result<Attached, ToolError> {
     let target = Local { pid: parse_pid(&input.pid)?, given_name: input.attach_name, ..Local::default() };
-    let pid = target.pid.to_string();
+    let pid = Some(target.pid.to_string());
     let timeout = work::wait(input.wait_for_connection_millis).min(work::LONGEST_WAIT);
     let connection = local(engine, target, timeout, caller).await?;
     let message = match (connection.status(), connection.debugger()) {
@@ -182,8 +182,13 @@ async fn add_agent(
 
 /// The open connection whose debugger is at this address.
 pub fn connected_at(engine: &Engine, host: &str, port: u16) -> Option<Arc<Connection>> {
-    let same_host = |known: &str| known == host || (is_loopback(known) && is_loopback(host));
-    engine.connections.find(|it| same_host(&it.jvm.host) && it.debugger().is_ok_and(|it| it.port == Some(port)))
+    engine
+        .connections
+        .find(|it| is_same_host(&it.jvm.host, host) && it.debugger().is_ok_and(|it| it.port == Some(port)))
+}
+
+pub(super) fn is_same_host(one: &str, other: &str) -> bool {
+    one == other || (is_loopback(one) && is_loopback(other))
 }
 
 /// The JVM of this machine that listens at this address.

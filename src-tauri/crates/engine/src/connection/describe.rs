@@ -8,7 +8,10 @@ use hotproof_api::{
 };
 
 use super::{Channel, Connection};
-use crate::agent::messages::{AgentStatus, Spring};
+use crate::{
+    agent::messages::{AgentStatus, Spring},
+    debugtools::{self, DebugTools},
+};
 
 /// `Shop` for `a.b.Shop`, and `shop.jar` for a path to that jar.
 pub fn short_name(main_class: &str) -> &str {
@@ -38,10 +41,11 @@ impl Connection {
         }
     }
 
-    fn port(&self) -> Option<u16> {
+    pub(super) fn port(&self) -> Option<u16> {
         match &self.channel {
             Channel::Agent(channel) => Some(channel.port),
             Channel::DebuggerOnly { debugger, .. } => debugger.port,
+            Channel::DebugTools(agent) => Some(agent.tcp_port),
         }
     }
 
@@ -59,6 +63,8 @@ impl Connection {
         let status = self.status().ok();
         let active = self.is_active();
         let defaults = self.defaults.lock().clone();
+        let application_loader =
+            || status.as_ref().map(|status| status.loader.clone()).or_else(|| self.debug_tools()?.loader(None));
         api::Connection {
             connection_id: self.id.clone(),
             session_name: self.session_name(),
@@ -67,12 +73,15 @@ impl Connection {
             source: if self.jvm.pid.is_some() { Source::Local } else { Source::Remote },
             host: self.jvm.host.clone(),
             port: self.port(),
-            http_port: None,
+            http_port: self.debug_tools().map(DebugTools::http_port),
             http_probe: None,
-            remark: self.status().err().map(str::to_owned),
+            remark: match self.debug_tools() {
+                Some(agent) => Some(format!("DebugTools {}. {}", agent.version, debugtools::WARNING)),
+                None => self.status().err().map(str::to_owned),
+            },
             state: if active { ConnectionState::Connected } else { ConnectionState::Disconnected },
             active,
-            default_class_loader: defaults.loader.clone().or_else(|| Some(status.as_ref()?.loader.clone())),
+            default_class_loader: defaults.loader.clone().or_else(application_loader),
             headers: defaults.masked_headers(),
             print_sql_type: None,
             spring_ready: (self.spring() != Spring::Absent).then(|| self.spring() == Spring::Ready),
@@ -92,12 +101,14 @@ impl Connection {
             Capability::Unavailable
         };
         let no_agent = || self.status().err().map(str::to_owned);
+        let no_agent_at_all = || no_agent().filter(|_| self.debug_tools().is_none());
         Capabilities {
             invoke_java_method: unless("invokeJavaMethod", None),
-            class_loader_query: unless("classLoaderQuery", no_agent()),
-            result_fetch: unless("resultFetch", no_agent()),
+            class_loader_query: unless("classLoaderQuery", no_agent_at_all()),
+            result_fetch: unless("resultFetch", no_agent_at_all()),
             logs: unless("logs", self.log_problem()),
             sql: unless("sql", self.sql_problem()),
+            hot_swap: unless("hotSwap", self.debug_tools().map(|_| debugtools::cannot_swap().message)),
             proof: unless("proof", no_agent()),
             debugger: unless("debugger", self.debugger().err()),
             reasons,
@@ -105,10 +116,16 @@ impl Connection {
     }
 
     pub fn log_problem(&self) -> Option<String> {
+        if let Some(agent) = self.debug_tools() {
+            return agent.log_problem();
+        }
         self.status().map_or_else(|why| Some(why.to_owned()), |status| status.log_problem)
     }
 
     pub fn sql_problem(&self) -> Option<String> {
+        if let Some(agent) = self.debug_tools() {
+            return agent.sql_problem();
+        }
         self.status().map_or_else(|why| Some(why.to_owned()), |status| status.sql_problem)
     }
 }

@@ -1,6 +1,7 @@
-//! A connection is one JVM, reached through the agent, the debugger, or both.
+//! A connection is one JVM, reached through the agent, the debugger or both, or else through DebugTools.
 
 pub mod attach;
+pub mod debugtools;
 mod describe;
 pub mod overview;
 mod registry;
@@ -21,6 +22,7 @@ use crate::{
     call::headers::Defaults,
     capture::Capture,
     debug::Expressions,
+    debugtools::{DebugTools, ONLY_CALLS},
     swap::{Ledger, Workbench},
 };
 pub use registry::Registry;
@@ -60,6 +62,7 @@ pub struct JvmFacts {
 pub enum Channel {
     Agent(Box<AgentChannel>),
     DebuggerOnly { debugger: JoinedDebugger, class_path: Vec<String>, why_no_agent: String, agent_deferred: bool },
+    DebugTools(Box<DebugTools>),
 }
 
 pub struct AgentChannel {
@@ -83,8 +86,17 @@ impl Connection {
     pub fn agent(&self) -> Option<&Agent> {
         match &self.channel {
             Channel::Agent(channel) => Some(&channel.agent),
-            Channel::DebuggerOnly { .. } => None,
+            Channel::DebuggerOnly { .. } | Channel::DebugTools(_) => None,
         }
+    }
+
+    pub fn debug_tools(&self) -> Option<&DebugTools> {
+        if let Channel::DebugTools(agent) = &self.channel { Some(agent) } else { None }
+    }
+
+    /// Whether the agent or the debugger listens on this port of the JVM.
+    pub fn is_channel_port(&self, port: u16) -> bool {
+        self.port() == Some(port) || self.debugger().is_ok_and(|debugger| debugger.port == Some(port))
     }
 
     /// The debugger, or why there is none.
@@ -92,6 +104,7 @@ impl Connection {
         let debugger = match &self.channel {
             Channel::Agent(channel) => channel.debugger.lock().clone()?,
             Channel::DebuggerOnly { debugger, .. } => debugger.clone(),
+            Channel::DebugTools(_) => return Err("The DebugTools agent is no debugger.".into()),
         };
         if debugger.session.is_closed() { Err("The debugger's connection has closed.".into()) } else { Ok(debugger) }
     }
@@ -107,7 +120,11 @@ impl Connection {
     }
 
     pub fn is_active(&self) -> bool {
-        self.agent().map_or_else(|| self.debugger().is_ok(), |agent| !agent.is_closed())
+        match &self.channel {
+            Channel::Agent(channel) => !channel.agent.is_closed(),
+            Channel::DebuggerOnly { .. } => self.debugger().is_ok(),
+            Channel::DebugTools(agent) => !agent.wire.is_closed(),
+        }
     }
 
     /// What the agent last said about the application, or why there is no agent.
@@ -115,11 +132,18 @@ impl Connection {
         match &self.channel {
             Channel::Agent(channel) => Ok(channel.status.lock().clone()),
             Channel::DebuggerOnly { why_no_agent, .. } => Err(why_no_agent),
+            Channel::DebugTools(_) => Err(ONLY_CALLS),
         }
     }
 
     /// Asks the agent again. A JVM that does not answer keeps its last status.
     pub async fn refresh(&self, engine: &Engine) {
+        if let Some(agent) = self.debug_tools()
+            && self.is_active()
+            && agent.refresh().await
+        {
+            engine.announce_connections();
+        }
         let Channel::Agent(channel) = &self.channel else { return };
         if let Ok(status) = channel.agent.request::<AgentStatus>("status", json!({}), STATUS_TIMEOUT).await {
             self.capture.name_application(self.name_with(Some(&status)));
@@ -130,7 +154,10 @@ impl Connection {
     }
 
     pub fn spring(&self) -> Spring {
-        self.status().map_or(Spring::Absent, |status| status.spring)
+        match self.debug_tools() {
+            Some(agent) => agent.spring(),
+            None => self.status().map_or(Spring::Absent, |status| status.spring),
+        }
     }
 
     /// Waits while `waiting` holds for the state of Spring, and says whether that ended in time.
@@ -172,6 +199,7 @@ impl Connection {
         match &self.channel {
             Channel::Agent(channel) => channel.agent.closed().await,
             Channel::DebuggerOnly { debugger, .. } => debugger.session.closed().await,
+            Channel::DebugTools(agent) => agent.wire.closed().await,
         }
     }
 
@@ -181,6 +209,9 @@ impl Connection {
         }
         if let Some(agent) = self.agent() {
             agent.close();
+        }
+        if let Some(agent) = self.debug_tools() {
+            agent.wire.close();
         }
     }
 }

@@ -84,7 +84,7 @@ pub async fn status(engine: &Engine) -> Result<Status, ToolError> {
     let session = |connection: &Connection| DebuggerSession {
         name: connection.session_name.clone(),
         connection_id: connection.connection_id.clone(),
-        hot_swap: Capability::Available,
+        hot_swap: connection.capabilities.hot_swap,
         debugger_attached: connection.capabilities.debugger == Capability::Available,
     };
     let debugger_sessions = connections.iter().map(session).collect();

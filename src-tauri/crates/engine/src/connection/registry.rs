@@ -36,6 +36,7 @@ impl Engine {
         self.announce_connections();
         connection.ledger.lock().publish(&self.history);
         tokio::spawn(connection.clone().watch(self.clone()));
+        tokio::spawn(crate::web::count_other_requests(self.clone(), connection.clone()));
         connection
     }
 

@@ -19,7 +19,7 @@ use hotproof_api::{
 
 use crate::{
     Engine,
-    agent::messages::Counts,
+    agent::messages::{Counts, EndedRequest},
     connection::{Connection, attach},
     work,
 };
@@ -83,6 +83,12 @@ pub async fn operation(engine: &Engine, id: &OperationId) -> Result<Operation, T
 pub async fn count_call(engine: &Engine, connection: &Connection, id: &InvocationId, counts: &Counts) {
     connection.ledger.lock().count(id, counts);
     settle(engine, connection, !counts.is_empty()).await;
+}
+
+/// The same for requests that others sent.
+pub async fn count_requests(engine: &Engine, connection: &Connection, requests: &[EndedRequest]) {
+    requests.iter().for_each(|request| connection.ledger.lock().count(&request.invocation_id, &request.counts));
+    settle(engine, connection, requests.iter().any(|request| !request.counts.is_empty())).await;
 }
 
 /// Reads back the classes that have loaded since their swap, and passes on what has changed in the ledger.

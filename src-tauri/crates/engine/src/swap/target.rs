@@ -13,7 +13,7 @@ use crate::{
         messages::{self, Bytes, ClassReport, ClassReports, ClassState, ResourceReport, ResourceReports},
     },
     connection::{Channel, Connection, agent_error, debugger_error},
-    work,
+    debugtools, work,
 };
 
 pub const TIMEOUT: Duration = Duration::from_secs(60);
@@ -31,6 +31,7 @@ pub async fn class_path(connection: &Connection) -> Result<Vec<String>, ToolErro
             Ok(ask::<messages::ClassPath>(&channel.agent, "class_path", json!({})).await?.entries)
         }
         Channel::DebuggerOnly { class_path, .. } => Ok(class_path.clone()),
+        Channel::DebugTools(_) => Err(debugtools::cannot_swap()),
     }
 }
 
@@ -38,6 +39,7 @@ pub async fn class_path(connection: &Connection) -> Result<Vec<String>, ToolErro
 pub async fn read_classes(connection: &Connection, names: &[String]) -> Result<Vec<ClassReport>, ToolError> {
     let (debugger, entries) = match &connection.channel {
         Channel::DebuggerOnly { debugger, class_path, .. } => (&debugger.session, class_path.clone()),
+        Channel::DebugTools(_) => return Err(debugtools::cannot_swap()),
         Channel::Agent(channel) => {
             let mut reports = Vec::new();
             for names in names.chunks(CLASSES_PER_READ) {
@@ -71,6 +73,7 @@ pub async fn read_classes(connection: &Connection, names: &[String]) -> Result<V
 pub async fn read_resources(connection: &Connection, names: Vec<String>) -> Result<Vec<ResourceReport>, ToolError> {
     match &connection.channel {
         _ if names.is_empty() => Ok(Vec::new()),
+        Channel::DebugTools(_) => Err(debugtools::cannot_swap()),
         Channel::Agent(channel) => {
             Ok(ask::<ResourceReports>(&channel.agent, "read_resources", json!({"names": names})).await?.resources)
         }

@@ -15,13 +15,16 @@ use super::page::{BAD, BOLD, DIM, DOUBT, GOOD, PLAIN, Page};
 use crate::prose::{self, counted};
 
 const MAX_TRACE_LINES: usize = 12;
+const MAX_BODY_LINES: usize = 30;
 
 pub fn run(run: &Run) -> Page {
     let mut page = Page::default();
     headline(&mut page, run);
     refusals(&mut page, &run.hotswap);
-    if let Some(call) = &run.invoke_result {
-        outcome(&mut page, call);
+    match &run.invoke_result {
+        Some(call) if call.class_name.is_empty() && call.state == CallState::Returned => response(&mut page, call),
+        Some(call) => outcome(&mut page, call),
+        None => {}
     }
     if let Some(error) = run.error.as_ref().filter(|_| !threw(run)) {
         problem(&mut page, run, error);
@@ -127,9 +130,29 @@ fn outcome(page: &mut Page, call: &Invocation) {
     for argument in &call.arguments_after {
         page.row(label, &[(DIM, &format!("{} is now ", argument.name)), (PLAIN, &argument.value)]);
     }
-    let method = format!("{}.{} in {}", simple_name(&call.class_name), call.method_name, call.application_name);
+    let dot = if call.class_name.is_empty() { "" } else { "." };
+    let method = format!("{}{dot}{} in {}", simple_name(&call.class_name), call.method_name, call.application_name);
     let receiver = call.receiver.as_ref().map(|receiver| format!(" · {}", receiver.description)).unwrap_or_default();
     page.row(label, &[(DIM, &format!("{method} · {}{receiver}", duration(call.duration_millis)))]);
+}
+
+fn response(page: &mut Page, call: &Invocation) {
+    if let Some(response) = &call.response {
+        let style = if response.status < 400 { PLAIN } else { BAD };
+        page.row("Result", &[(style.bold(), call.result.as_deref().unwrap_or_default())]);
+        for name in ["location", "content-type", "set-cookie"] {
+            for value in response.headers.get(name).into_iter().flatten() {
+                page.row("Result", &[(DIM, &format!("{name}: {value}"))]);
+            }
+        }
+        let body = response.body.as_deref().unwrap_or_default();
+        body.lines().take(MAX_BODY_LINES).for_each(|line| page.row("Result", &[(PLAIN, line)]));
+        if response.truncated || response.body.is_none() || body.lines().count() > MAX_BODY_LINES {
+            page.row("Result", &[(DIM, &format!("… {} in all", counted(response.body_bytes as usize, "byte")))]);
+        }
+    }
+    let request = format!("{} to {} · {}", call.method_name, call.application_name, duration(call.duration_millis));
+    page.row("Result", &[(DIM, &request)]);
 }
 
 fn stopped(page: &mut Page, call: &Invocation) {

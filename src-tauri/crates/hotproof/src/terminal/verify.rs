@@ -6,7 +6,7 @@ use hotproof_api::{
     connection::{ConnectionList, Jvm, JvmList},
     launch::ConfigurationList,
 };
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::{JVMS_TOOL, Terminal, listing::short_name};
 
@@ -15,11 +15,17 @@ const START_WAIT_MILLIS: u32 = 120_000;
 
 #[derive(Args)]
 pub struct Verify {
-    /// The method to call, such as com.example.Prices#quote or com.example.Prices.quote
-    #[arg(value_name = "CLASS#METHOD", value_parser = method)]
-    method: (String, String),
-    /// Its arguments, such as '["KETTLE", 10]'
+    /// The method to call, such as com.example.Prices#quote, or the request to send, such as /orders/7 or 'PUT /orders/7'
+    #[arg(value_name = "CLASS#METHOD | REQUEST", value_parser = target)]
+    what: Target,
+    /// The method's arguments, such as '["KETTLE", 10]', or the request's body
     args_json: Option<String>,
+    /// A header, such as 'Accept: text/html'
+    #[arg(short = 'H', long = "header", value_name = "NAME: VALUE", value_parser = |text: &str| pair(text, ':'))]
+    headers: Vec<(String, String)>,
+    /// A field of the request's form
+    #[arg(short = 'F', long, value_name = "NAME=VALUE", value_parser = |text: &str| pair(text, '='))]
+    form: Vec<(String, String)>,
     /// Attach to the JVM with this process id
     #[arg(long, group = "target")]
     pid: Option<u32>,
@@ -49,6 +55,12 @@ pub struct Verify {
     view: Option<String>,
 }
 
+#[derive(Clone, Debug, PartialEq)]
+enum Target {
+    Method { class: String, name: String },
+    Request { verb: Option<String>, path: String },
+}
+
 impl Verify {
     pub(super) async fn into_input(self, terminal: &Terminal) -> Result<Value, ToolError> {
         let chosen = self.start.is_some() || self.port.is_some() || self.connection.is_some();
@@ -56,10 +68,8 @@ impl Verify {
             None if !chosen => jvm_to_attach(terminal).await?,
             pid => pid.map(|pid| pid.to_string()),
         };
-        Ok(json!({
-            "className": self.method.0,
-            "methodName": self.method.1,
-            "argsJson": self.args_json,
+        let mut input = json!({
+            "headers": object(self.headers)?,
             "allowAttach": pid.is_some() || self.port.is_some(),
             "pid": pid,
             "host": self.host,
@@ -72,7 +82,46 @@ impl Verify {
             "parameterTypes": self.types.as_deref().map(split_types),
             "timeoutMillis": self.timeout,
             "resultView": self.view,
-        }))
+        });
+        match self.what {
+            Target::Request { verb, path } => {
+                input["http"] =
+                    json!({"method": verb, "path": path, "form": object(self.form)?, "body": self.args_json});
+            }
+            Target::Method { .. } if !self.form.is_empty() => {
+                return Err(ToolError::invalid("--form is for a request, such as /orders."));
+            }
+            Target::Method { class, name } => {
+                input["className"] = class.into();
+                input["methodName"] = name.into();
+                input["argsJson"] = self.args_json.into();
+            }
+        }
+        Ok(input)
+    }
+}
+
+fn object(pairs: Vec<(String, String)>) -> Result<Option<Map<String, Value>>, ToolError> {
+    let mut object = Map::new();
+    for (name, value) in pairs {
+        if object.insert(name.clone(), value.into()).is_some() {
+            return Err(ToolError::invalid(format!("{name} is given twice.")));
+        }
+    }
+    Ok((!object.is_empty()).then_some(object))
+}
+
+fn pair(text: &str, separator: char) -> Result<(String, String), String> {
+    let (name, value) = text.split_once(separator).ok_or_else(|| format!("write it as NAME{separator}VALUE"))?;
+    Ok((name.into(), if separator == ':' { value.trim() } else { value }.into()))
+}
+
+fn target(text: &str) -> Result<Target, &'static str> {
+    let is_path = |path: &str| ["/", "http://", "https://"].iter().any(|start| path.starts_with(start));
+    match text.split_once(' ') {
+        _ if is_path(text) => Ok(Target::Request { verb: None, path: text.into() }),
+        Some((verb, path)) if is_path(path) => Ok(Target::Request { verb: Some(verb.into()), path: path.into() }),
+        _ => method(text).map(|(class, name)| Target::Method { class, name }),
     }
 }
 
@@ -116,7 +165,9 @@ fn method(text: &str) -> Result<(String, String), &'static str> {
     }
     let split = text.split_once('#').or_else(|| text.rsplit_once('.'));
     let named = split.filter(|(class, method)| !class.is_empty() && !method.is_empty());
-    named.map(|(class, method)| (class.into(), method.into())).ok_or("write it as com.example.Prices#quote")
+    named
+        .map(|(class, method)| (class.into(), method.into()))
+        .ok_or("write it as com.example.Prices#quote, or as /orders/7")
 }
 
 fn milliseconds(seconds: &str) -> Result<i32, &'static str> {

@@ -53,6 +53,7 @@ impl Reloading {
         let sending = async {
             match &connection.channel {
                 Channel::Agent(channel) => through_agent(&channel.agent, request).await,
+                Channel::DebugTools(_) => Err(Failure::Refused(crate::debugtools::cannot_swap())),
                 Channel::DebuggerOnly { debugger, .. } => {
                     through_debugger(&connection, &debugger.session, request).await
                 }

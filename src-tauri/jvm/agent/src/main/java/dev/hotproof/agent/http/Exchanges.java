@@ -1,13 +1,11 @@
 package dev.hotproof.agent.http;
 
-import com.google.gson.JsonArray;
 import com.google.gson.JsonObject;
 import dev.hotproof.agent.capture.CallRecords;
 import dev.hotproof.agent.capture.Recorder;
 import dev.hotproof.agent.channel.Connection;
 import dev.hotproof.agent.channel.Json;
 import dev.hotproof.agent.channel.Refusal;
-import dev.hotproof.agent.jvm.Spring;
 import dev.hotproof.boot.Call;
 import dev.hotproof.boot.Calls;
 import dev.hotproof.boot.Requests;
@@ -63,7 +61,12 @@ public final class Exchanges implements Requests.Listener {
     public synchronized void disconnected() {
         Requests.listener = null;
         new ArrayList<>(others.keySet()).forEach(this::close);
-        expected.values().forEach(Exchanges::end);
+        for (Expected awaited : expected.values()) {
+            end(awaited);
+            if (awaited.call != null) {
+                Calls.end(awaited.call);
+            }
+        }
         expected.clear();
         if (tally != null) {
             tally.stop();
@@ -73,10 +76,8 @@ public final class Exchanges implements Requests.Listener {
 
     public JsonObject expect(JsonObject request) {
         String id = Json.text(request, "invocationId");
-        JsonArray ports = new JsonArray();
-        WebPorts.of(Spring.find()).forEach(ports::add);
         expected.put(id, new Expected(id));
-        return Json.object("ports", ports);
+        return new JsonObject();
     }
 
     /** The backend's side of the exchange is over, so a request that no server has shown by now never will be. */
@@ -133,7 +134,7 @@ public final class Exchanges implements Requests.Listener {
             close(others.keySet().iterator().next());
         }
         String id = "request-" + Long.toHexString(Integer.toUnsignedLong(lastId.incrementAndGet()) | 1L << 32).substring(1);
-        Call call = Calls.begin(new CallRecords(id));
+        Call call = Calls.begin(CallRecords.ofRequest(id));
         others.put(call, id);
         return call;
     }
@@ -157,7 +158,7 @@ public final class Exchanges implements Requests.Listener {
 
     private static void end(Expected awaited) {
         if (awaited.call != null && awaited.ended.getCount() > 0) {
-            awaited.counts = Calls.end(awaited.call);
+            awaited.counts = Calls.reply(awaited.call);
         }
         awaited.ended.countDown();
     }

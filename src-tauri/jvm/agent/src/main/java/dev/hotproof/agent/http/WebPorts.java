@@ -21,7 +21,7 @@ public final class WebPorts {
         return ports.size() == 1 ? ports.first() : null;
     }
 
-    static SortedSet<Integer> of(Spring spring) {
+    private static SortedSet<Integer> of(Spring spring) {
         SortedSet<Integer> ports = new TreeSet<>();
         Integer published = spring.webPort();
         if (published != null) {
