@@ -12,6 +12,7 @@ export const commands = {
 	getDebugToolsStatus: (input: NoInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Status>>("get_debug_tools_status", { input, progress }),
 	listAttachableJvms: (input: NoInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<JvmList>>("list_attachable_jvms", { input, progress }),
 	attachLocalJvm: (input: AttachInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Attached>>("attach_local_jvm", { input, progress }),
+	connectDebugToolsAgent: (input: DebugToolsInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Attached>>("connect_debug_tools_agent", { input, progress }),
 	listDebugToolsConnections: (input: NoInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<ConnectionList>>("list_debug_tools_connections", { input, progress }),
 	listDebugToolsRunConfigurations: (input: ConfigurationFilter, progress: Channel<string>) => __TAURI_INVOKE<Outcome<ConfigurationList>>("list_debug_tools_run_configurations", { input, progress }),
 	executeDebugToolsRunConfiguration: (input: LaunchInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Launched>>("execute_debug_tools_run_configuration", { input, progress }),
@@ -86,9 +87,44 @@ export const commands = {
 	jdwpUnmarkInstance: (input: MarkChoice, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Cleared>>("jdwp_unmark_instance", { input, progress }),
 	jdwpRenameMark: (input: RenameMarkInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Mark>>("jdwp_rename_mark", { input, progress }),
 	getSnapshot: (input: NoInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Snapshot>>("get_snapshot", { input, progress }),
+	getEditText: (input: OperationInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<EditText>>("get_edit_text", { input, progress }),
+	pauseAgents: (input: PauseInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Control>>("pause_agents", { input, progress }),
+	replayOnSave: (input: ReplayInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Replaying>>("replay_on_save", { input, progress }),
+	getWorkbench: (input: NoInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Workbench>>("get_workbench", { input, progress }),
+	keepInWorkbench: (input: KeepInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Workbench>>("keep_in_workbench", { input, progress }),
+	viewStop: (input: ViewStopInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Stop>>("view_stop", { input, progress }),
+	listObjectMembers: (input: ObjectMembersInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<ObjectMembers>>("list_object_members", { input, progress }),
+	listProjectFiles: (input: NoInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<ProjectFiles>>("list_project_files", { input, progress }),
+	readSource: (input: ReadSourceInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<SourceDocument>>("read_source", { input, progress }),
+	saveFile: (input: SaveFileInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<SourceDocument>>("save_file", { input, progress }),
 };
 
 /* Types */
+/**  One tool call of an MCP client or the terminal. */
+export type Activity = {
+	number: number,
+	startedAt: EpochMillis,
+	by: string,
+	tool: string,
+	/**  Whether it does more than read. */
+	changes: boolean,
+	/**  Each parameter as text, shortened, with secrets masked. */
+	parameters: ([string, string])[],
+	state: ActivityState,
+	durationMillis: number,
+	error: string | null,
+	verdict: Verdict | null,
+	callState: CallState | null,
+	operationId: OperationId | null,
+	invocationId: InvocationId | null,
+};
+
+export type ActivityState = "RUNNING" | "DONE" | "FAILED" | 
+/**  The person had paused the agent. */
+"REFUSED" | 
+/**  Its client gave it up, or left. */
+"CANCELLED";
+
 export type ArgsTemplate = {
 	className: string,
 	methodName: string,
@@ -137,7 +173,8 @@ export type AttachInput = {
 export type AttachStatus = "attached" | "still_waiting" | "not_fresh";
 
 export type Attached = {
-	pid: string,
+	/**  Null for a JVM that is reached through DebugTools. */
+	pid: string | null,
 	attachName: string,
 	message: string,
 	connectionId: ConnectionId,
@@ -288,6 +325,7 @@ export type Capabilities = {
 	resultFetch: Capability,
 	logs: Capability,
 	sql: Capability,
+	hotSwap: Capability,
 	/**  Counting which code a call ran. Without it every verdict on a swap is UNVERIFIED. */
 	proof: Capability,
 	debugger: Capability,
@@ -457,6 +495,7 @@ export type Connection = {
 	springReady: boolean | null,
 	/**  The port of the application's own web server. */
 	webPort: number | null,
+	/**  0 when it is unknown. */
 	javaVersion: number,
 	/**  Whether Hotproof started this JVM, and so stops it when the backend ends. */
 	launched: boolean,
@@ -491,6 +530,14 @@ export type ContextInput = {
 	includeThisFields: boolean | null,
 	/**  Default: the JVM used last. */
 	connectionId: ConnectionId | null,
+};
+
+/**  Who is at the controls. */
+export type Control = {
+	/**  How many MCP clients are connected. */
+	agents: number,
+	/**  Their calls may only read. */
+	paused: boolean,
 };
 
 export type ControlInput = {
@@ -531,6 +578,15 @@ export type DebugJvm = {
 	connectionId: ConnectionId | null,
 };
 
+export type DebugToolsInput = {
+	/**  Default localhost. */
+	host: string | null,
+	/**  Default 12345. */
+	tcpPort: number | null,
+	/**  Default 22222. */
+	httpPort: number | null,
+};
+
 /**  A JVM that can be reloaded, through either channel. */
 export type DebuggerSession = {
 	name: string,
@@ -560,6 +616,27 @@ export type DependentChoice = {
 	dependentId: BreakpointId,
 	/**  Default: the JVM used last. */
 	connectionId: ConnectionId | null,
+};
+
+/**  The debugger's side of one JVM. */
+export type DeskState = {
+	/**  None while its breakpoints wait for a first JVM. */
+	connectionId: ConnectionId | null,
+	attached: boolean,
+	/**  Counts attaches. Ids of stops, threads and objects hold for one. */
+	session: number,
+	/**  Oldest first. */
+	stops: StandingStop[],
+	/**  The threads that a client has suspended by hand. */
+	heldThreads: ThreadRef[],
+	/**  The threads that are running an evaluation. */
+	busyThreads: ThreadRef[],
+	breakpoints: Breakpoint[],
+	watchers: Watcher[],
+	placements: Placement[],
+	markLabels: string[],
+	/**  The number of the newest entry in its history. */
+	lastEvent: number,
 };
 
 export type DiagnoseInput = {
@@ -600,10 +677,21 @@ export type Dropped = {
 	shared: boolean,
 };
 
+/**  The sources of one reload. */
+export type EditText = {
+	files: FileEdit[],
+	/**  Files that the limits on number and size left out. */
+	omitted: string[],
+	/**  The changed methods with their lines in these texts. Later edits move the lines in the reload's own record. */
+	changedMethods: ChangedMethod[],
+};
+
 /**  Milliseconds since 1970. They stay far below 2^53, so JavaScript reads them exactly. */
 export type EpochMillis = number;
 
-export type ErrorCode = "NO_PROJECT" | "INVALID_ARGUMENT" | "NO_CONNECTION" | "CONNECTION_AMBIGUOUS" | "CONNECTION_NOT_FOUND" | "CONNECTION_INACTIVE" | "NO_DEBUGGER_SESSION" | "SESSION_NOT_FOUND" | "SESSION_AMBIGUOUS" | "TARGET_MISMATCH" | "ATTACH_FAILED" | "LAUNCH_FAILED" | "SPRING_NOT_READY" | "TARGET_SUSPENDED" | "NO_STOP" | "THREAD_NOT_SUSPENDED" | "THREAD_BUSY" | "OBJECT_NOT_FOUND" | "SOURCE_NOT_FOUND" | "SCRIPT_NOT_FOUND" | "EVALUATION_FAILED" | "LOGS_UNAVAILABLE" | "SQL_HISTORY_UNAVAILABLE" | "HOTSWAP_COMPILE_FAILED" | "HOTSWAP_CLASS_STRUCTURE_CHANGED" | "HOTSWAP_FAILED" | "HOTSWAP_OPERATION_NOT_FOUND" | "INVOCATION_FAILED" | "TIMEOUT" | "INTERNAL_ERROR";
+export type ErrorCode = "NO_PROJECT" | "INVALID_ARGUMENT" | "NO_CONNECTION" | "CONNECTION_AMBIGUOUS" | "CONNECTION_NOT_FOUND" | "CONNECTION_INACTIVE" | "NO_DEBUGGER_SESSION" | "SESSION_NOT_FOUND" | "SESSION_AMBIGUOUS" | "TARGET_MISMATCH" | "ATTACH_FAILED" | "LAUNCH_FAILED" | "SPRING_NOT_READY" | "TARGET_SUSPENDED" | "NO_STOP" | "THREAD_NOT_SUSPENDED" | "THREAD_BUSY" | "OBJECT_NOT_FOUND" | "SOURCE_NOT_FOUND" | "SCRIPT_NOT_FOUND" | "EVALUATION_FAILED" | "LOGS_UNAVAILABLE" | "SQL_HISTORY_UNAVAILABLE" | "HOTSWAP_COMPILE_FAILED" | "HOTSWAP_CLASS_STRUCTURE_CHANGED" | "HOTSWAP_FAILED" | "HOTSWAP_OPERATION_NOT_FOUND" | "INVOCATION_FAILED" | 
+/**  The person at the window has taken over. */
+"AGENT_PAUSED" | "TIMEOUT" | "INTERNAL_ERROR";
 
 export type EvaluateInput = {
 	/**  Java expression, or a { ...; return x; } block. */
@@ -630,7 +718,15 @@ export type Event =
 /**  The whole list, whenever any of it changes. */
 { kind: "connections"; data: Connection[] } | 
 /**  A reload began or changed; it replaces the record with the same id. */
-{ kind: "operation"; data: Operation } | { kind: "run"; data: Run } | { kind: "records"; data: Records };
+{ kind: "operation"; data: Operation } | 
+/**  A proof has its reply, or its call has ended after that. */
+{ kind: "run"; data: Run } | 
+/**  Likewise for the list of calls. */
+{ kind: "call"; data: PastCall } | 
+/**  A tool call began or ended; it replaces the record with the same number. */
+{ kind: "activity"; data: Activity } | { kind: "control"; data: Control } | { kind: "replaying"; data: Replaying } | { kind: "records"; data: Records } | 
+/**  All stops and breakpoints, whenever any of them changes. */
+{ kind: "workbench"; data: Workbench };
 
 export type EventType = "BREAKPOINT" | "STEP" | "EXCEPTION" | "LOGPOINT" | "EXCEPTION_LOG" | "FIELD_ACCESS" | "FIELD_MODIFICATION" | "FIELD_LOGPOINT" | "CLASS_PREPARE" | "CHAIN_ARMED" | "CHAIN_DISARMED" | "CHAIN_BROKEN" | "RECONNECT" | "VM_START" | "VM_DEATH" | "STEP_INTERRUPTED" | "CONDITION_ERROR" | "LOGPOINT_ERROR" | "BREAKPOINT_SUPPRESSED" | "EXCEPTION_SUPPRESSED" | "FIELD_SUPPRESSED" | "EVALUATION_COMPLETED_LATE" | "EVALUATION_UNBLOCKED" | "EVENT_CANCELLED" | "FAST_BREAKPOINT" | "FAST_LOGPOINT" | "FAST_LOGPOINT_DROPPED" | "FAST_PROBE_ERROR";
 
@@ -786,6 +882,29 @@ export type FieldsInput = {
 	connectionId: ConnectionId | null,
 };
 
+export type FileEdit = {
+	file: string,
+	newText: string,
+	/**  Null when no text was found that compiles to what the JVM ran. */
+	old: OldText | null,
+	/**  The first and last line of each changed method in the new text. */
+	methodLines: ([number, number])[],
+};
+
+export type FileFacts = {
+	version: string,
+	/**  Such as "UTF-8 with BOM". */
+	encoding: string,
+	/**  LF, CRLF or CR: the one that new lines get. */
+	lineEnd: string,
+	writable: boolean,
+};
+
+export type FileStamp = {
+	file: string,
+	stamp: string,
+};
+
 export type FollowInput = {
 	/**  The id that invoke_java_method or run_and_invoke returned. */
 	invocationId: InvocationId,
@@ -864,6 +983,30 @@ export type HttpMapping = {
 	connectionId: ConnectionId | null,
 };
 
+export type HttpRequest = {
+	/**  Default GET, or POST with form or body. */
+	method: string | null,
+	/**  With context path and query. http://localhost:PORT/… chooses among the JVM's ports. */
+	path?: string,
+	headers: { [key in string]: string } | null,
+	/**  Fields, sent URL-encoded. */
+	form: { [key in string]: string } | null,
+	/**  Text or JSON. */
+	body: string | null,
+};
+
+export type HttpResponse = {
+	status: number,
+	/**  By lower-case name. */
+	headers: { [key in string]: string[] },
+	/**  Null when it is not text. */
+	body: string | null,
+	/**  The size of the whole body. */
+	bodyBytes: number,
+	/**  `body` is only its start. */
+	truncated: boolean,
+};
+
 export type Instances = {
 	className: string,
 	instances: Variable[],
@@ -894,6 +1037,10 @@ export type Invocation = {
 	resultJson: string | null,
 	resultFetchStatus: FetchStatus,
 	resultFetchError: string | null,
+	/**  The answer to an `http` request. Its verb and path are in `methodName`, and `className` is empty. */
+	response: HttpResponse | null,
+	/**  Why what this call ran is unknown, although the agent counts for others. */
+	uncounted: string | null,
 	/**  The stack trace of what the method threw. */
 	throwable: string | null,
 	argumentsAfter: ChangedArgument[],
@@ -974,6 +1121,41 @@ export type JvmList = {
 	count: number,
 	jvms: Jvm[],
 };
+
+/**  Each part that is given is applied. */
+export type KeepInput = {
+	/**  Breakpoints to add, or to put in place of those with the same keys. */
+	put: KeptBreakpoint[] | null,
+	/**  The keys of breakpoints to remove. */
+	remove: number[] | null,
+	/**  Whether all of them are off for now. */
+	muted: boolean | null,
+	/**  The whole list of watches. */
+	watches: string[] | null,
+};
+
+/**  A breakpoint of the person's. It belongs to the project, and is set in every JVM while a window is open. */
+export type KeptBreakpoint = {
+	/**  0 for one that is not kept yet. */
+	key: number,
+	enabled: boolean,
+	target: KeptTarget,
+	suspendPolicy: Suspend,
+	/**  Empty for none. */
+	condition: string,
+	/**  Where it is not empty, it is recorded in place of stopping. */
+	expression: string,
+	hitCount: number | null,
+	/**  The key of the breakpoint that must be hit first. */
+	after: number | null,
+	oneShot: boolean,
+};
+
+export type KeptTarget = 
+/**  A line of a file in the project, which it follows through edits. */
+{ kind: "line"; file: string; line: number; lambda: number | null } | 
+/**  A line in a library's source. */
+{ kind: "classLine"; className: string; line: number; lambda: number | null } | { kind: "method"; className: string; methodName: string } | { kind: "exception"; className: string; caught: boolean; uncaught: boolean; thrownIn: string; notThrownIn: string } | { kind: "field"; className: string; fieldName: string; mode: string; excludeConstructors: boolean };
 
 export type LaunchInput = {
 	/**  Exact name, from list_debug_tools_run_configurations. */
@@ -1111,8 +1293,35 @@ export type NextAction = "INVOKE" | "SELECT_CONNECTION" | "WAIT_FOR_SPRING" | "A
 /**  The input of a command that needs nothing but its project. */
 export type NoInput = Record<string, never>;
 
+export type ObjectMember = {
+	name: string,
+	/**  None for a field. */
+	parameterTypes: string[] | null,
+	typeName: string,
+};
+
+export type ObjectMembers = {
+	members: ObjectMember[],
+};
+
+export type ObjectMembersInput = {
+	/**  From Object#N. */
+	objectId: ObjectRef,
+	/**  Default: the JVM used last. */
+	connectionId: ConnectionId | null,
+};
+
 /**  An object of one JVM, printed as `Object#N` or `Array#N`. */
 export type ObjectRef = number;
+
+export type OldOrigin = { kind: "SNAPSHOT" } | { kind: "GIT"; revision: string } | 
+/**  The JVM had none of its classes. */
+{ kind: "NEW_FILE" };
+
+export type OldText = {
+	text: string,
+	origin: OldOrigin,
+};
 
 export type OnConnection = {
 	/**  Default: the JVM used last. */
@@ -1211,11 +1420,36 @@ export type Page<T> = {
 	omitted: number,
 };
 
+/**  A call or a proof that some client asked for. */
+export type PastCall = {
+	id: string,
+	startedAt: EpochMillis,
+	by: string,
+	/**  The parameters as that client sent them. */
+	input: unknown,
+	/**  Of a proof, whose run has the outcome. */
+	operationId: OperationId | null,
+	/**  Of a call alone. */
+	invocation: Invocation | null,
+};
+
+export type PauseInput = {
+	/**  True takes over; false hands back. */
+	paused: boolean,
+};
+
 export type Place = {
 	className: string,
 	/**  Null in a frame that still runs the code from before a swap. */
 	methodName: string | null,
 	line: number | null,
+};
+
+/**  What became of a kept breakpoint at one desk. */
+export type Placement = {
+	key: number,
+	breakpointId: BreakpointId | null,
+	problem: string | null,
 };
 
 export type PopFrameInput = {
@@ -1270,6 +1504,11 @@ export type ProgramState = "READY" |
 /**  It is held at a breakpoint, or at the start of main. */
 "SUSPENDED" | "ENDED";
 
+export type ProjectFiles = {
+	/**  Relative to the project, with forward slashes. */
+	files: string[],
+};
+
 export type ProjectInfo = {
 	name: string,
 	path: string,
@@ -1280,6 +1519,15 @@ export type ReadBack =
 "FULL" | 
 /**  Instructions only: JDWP shows no bootstrap arguments, exception tables or annotations. */
 "PARTIAL";
+
+export type ReadSourceInput = {
+	/**  A path in the project. */
+	file: string | null,
+	/**  A class, in place of file. Its source may be in a library. */
+	className: string | null,
+	/**  Default: the JVM used last. */
+	connectionId: ConnectionId | null,
+};
 
 export type Receiver = {
 	kind: ReceiverKind,
@@ -1352,6 +1600,21 @@ export type Repeat = {
 	via: string[],
 };
 
+export type ReplayInput = {
+	/**  The saved call to prove after each save. Without it, watching stops. */
+	savedCall: string | null,
+	/**  Which JVM; needed when several are connected. */
+	connectionId: ConnectionId | null,
+};
+
+/**  Watch mode. */
+export type Replaying = {
+	/**  Null while it is off. */
+	savedCall: string | null,
+	/**  Why the last replay left no entry in the timeline. */
+	problem: ToolError | null,
+};
+
 export type RestoreInput = {
 	/**  A probe that jdwp_overview lists as RECOVERED. */
 	id: BreakpointId,
@@ -1416,6 +1679,8 @@ export type Run = {
 };
 
 export type RunInput = {
+	/**  In place of a method: a real request to the JVM's own web server. invokeResult.response has the answer. */
+	http: HttpRequest | null,
 	/**  Which JVM to reload. It must be the one that connectionId names. */
 	sessionName: string | null,
 	/**  Must be true, the default: Hotproof compiles the sources itself. */
@@ -1449,6 +1714,15 @@ export type SaveCallInput = {
 	description: string | null,
 	/**  Replace a call of that name. */
 	overwrite: boolean | null,
+};
+
+export type SaveFileInput = {
+	/**  A path in the project. */
+	file: string,
+	/**  With `\n` as its line end. None empties the file. */
+	text: string | null,
+	/**  That of the content which was edited. The save is refused if the file has another by now. */
+	version: string,
 };
 
 export type SavedCall = {
@@ -1528,9 +1802,17 @@ export type SetLocalInput = {
 /**  The session so far, oldest first. */
 export type Snapshot = {
 	project: ProjectInfo,
+	/**  When this backend started. Older operations, runs and calls are from the stored history. */
+	beganAt: EpochMillis,
 	connections: Connection[],
 	operations: Operation[],
 	runs: Run[],
+	calls: PastCall[],
+	/**  Why some of the stored history is missing, or none is being stored. */
+	historyProblem: string | null,
+	activity: Activity[],
+	control: Control,
+	replaying: Replaying,
 	records: Records[],
 };
 
@@ -1541,6 +1823,17 @@ export type Source = {
 	lines: string[],
 	currentLine: number | null,
 	warning: string | null,
+};
+
+export type SourceDocument = {
+	/**  A path in the project, or where else it was found. */
+	origin: string,
+	/**  With `\n` as its line end. */
+	text: string,
+	/**  The qualified names of a library source's top-level classes. */
+	classes: string[],
+	/**  None for a source that is no file of the project. */
+	file: FileFacts | null,
 };
 
 export type SourceInput = {
@@ -1614,6 +1907,18 @@ export type StackInput = {
 	connectionId: ConnectionId | null,
 };
 
+export type StandingStop = {
+	stopId: StopId,
+	threadId: ThreadRef,
+	threadName: string,
+	cause: StopCause,
+	breakpointId: BreakpointId | null,
+	allThreads: boolean,
+	/**  The client whose breakpoint or step it is. */
+	owner: string | null,
+	byWindow: boolean,
+};
+
 export type Status = {
 	project: ProjectInfo,
 	connections: Connection[],
@@ -1671,6 +1976,9 @@ export type Stop = {
 };
 
 export type StopCause = "breakpoint" | "field_breakpoint" | "fast_breakpoint" | "step" | "exception" | "vm_start";
+
+/**  One stop in one session with a JVM. */
+export type StopId = number;
 
 export type StopSummary = {
 	threadId: ThreadRef,
@@ -1907,6 +2215,13 @@ export type Variable = {
 
 export type Verdict = "PROVEN" | "PARTLY_PROVEN" | "NOT_REACHED" | "NO_CHANGES" | "NOT_SWAPPED" | "UNVERIFIED";
 
+export type ViewStopInput = {
+	/**  From the workbench's list of stops. */
+	stopId: StopId,
+	/**  Default: the JVM used last. */
+	connectionId: ConnectionId | null,
+};
+
 export type VmVersion = {
 	name: string,
 	version: string,
@@ -2004,5 +2319,18 @@ export type WatcherInput = {
 
 export type Watchers = {
 	watchers: Watcher[],
+};
+
+export type Workbench = {
+	/**  Rises with each change, for one backend. */
+	revision: number,
+	desks: DeskState[],
+	kept: KeptBreakpoint[],
+	muted: boolean,
+	watches: string[],
+	/**  Why breakpoints and watches are not being stored. */
+	problem: string | null,
+	/**  The files that an editor has read of late. A stamp changes when its file does. */
+	stamps: FileStamp[],
 };
 

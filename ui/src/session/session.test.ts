@@ -1,7 +1,16 @@
 import { expect, test } from "vitest";
 
-import type { Connection, Event, LogRecord, Operation, Run, Snapshot, ToolError } from "../backend/bindings.ts";
-import { append, EMPTY_FEED, FEED_LIMIT } from "./feed.ts";
+import type {
+  Activity,
+  Connection,
+  Event,
+  LogRecord,
+  Operation,
+  Run,
+  Snapshot,
+  ToolError,
+} from "../backend/bindings.ts";
+import { append, EMPTY_FEED, FEED_CHARACTERS, FEED_LIMIT } from "./feed.ts";
 import { apply, NO_SESSION, type Session, TIMELINE_LIMIT } from "./session.ts";
 
 const operation = (operationId: string, startedAt: number, more: Partial<Operation> = {}) =>
@@ -16,7 +25,8 @@ const logs = (firstLog: number, ...messages: string[]) => ({
 });
 
 function opened(snapshot: Partial<Snapshot> = {}, before = NO_SESSION): Session {
-  const empty = { project: { name: "shop", path: "shop" }, connections: [], operations: [], runs: [], records: [] };
+  const lists = { connections: [], operations: [], runs: [], calls: [], activity: [], records: [] };
+  const empty = { ...NO_SESSION, ...lists, project: { name: "shop", path: "shop" } };
   return apply(before, { kind: "snapshot", data: { ...empty, ...snapshot } });
 }
 
@@ -36,9 +46,23 @@ test("records that both the snapshot and an event hold are shown once", () => {
 });
 
 test("a feed keeps its newest records, and counts those that it dropped or never got", () => {
-  const full = append(EMPTY_FEED, 0, Array<string>(FEED_LIMIT).fill("old"));
-  const { rows, total } = append(full, FEED_LIMIT + 5, ["new"]);
+  const full = append(EMPTY_FEED, 0, Array<string>(FEED_LIMIT).fill("old"), () => 1);
+  const { rows, total } = append(full, FEED_LIMIT + 5, ["new"], () => 1);
   expect([rows.length, rows[0]?.number, rows.at(-1)?.record, total]).toEqual([FEED_LIMIT, 1, "new", FEED_LIMIT + 6]);
+});
+
+test("a feed of huge records keeps fewer", () => {
+  const { rows } = append(EMPTY_FEED, 0, ["a", "b", "c"], () => FEED_CHARACTERS / 2);
+  expect(rows.map((row) => row.record)).toEqual(["b", "c"]);
+});
+
+test("a tool call that ends keeps its place", () => {
+  const call = (number: number, state: Activity["state"]) => ({ number, state }) as Activity;
+  const session = after(opened({ activity: [call(4, "RUNNING"), call(5, "DONE")] }), {
+    kind: "activity",
+    data: call(4, "FAILED"),
+  });
+  expect(session.activity.rows.map((row) => row.record)).toEqual([call(4, "FAILED"), call(5, "DONE")]);
 });
 
 test("a run joins its operation, and neither undoes the other", () => {

@@ -16,6 +16,7 @@ pub mod launch;
 pub mod run;
 pub mod saved;
 pub mod scalar;
+pub mod session;
 pub mod swap;
 mod table;
 pub mod testing;

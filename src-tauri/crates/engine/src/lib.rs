@@ -10,6 +10,7 @@ mod debug;
 mod debugtools;
 mod history;
 mod launch;
+mod oversight;
 mod prove;
 mod settings;
 mod stored;
@@ -24,6 +25,8 @@ use hotproof_project::Project;
 use tokio::sync::broadcast;
 
 pub use agent::agent_option;
+pub use history::folder as history_folder;
+pub use oversight::saves::Saves;
 
 /// Events that a client may fall behind by before it needs a new snapshot.
 const EVENT_BACKLOG: usize = 1024;
@@ -40,16 +43,18 @@ pub struct Session {
     debugging: debug::Debugging,
     calls: call::Calls,
     history: history::History,
+    oversight: oversight::Oversight,
     programs: launch::Programs,
 }
 
 impl Engine {
-    /// `root` is the project's folder; `home` is where Hotproof keeps its own files.
-    pub fn new(root: PathBuf, home: PathBuf) -> Engine {
+    /// `root` is the project's folder; `home` is where Hotproof keeps its own files, and `histories` those that last.
+    pub fn new(root: PathBuf, home: PathBuf, histories: &std::path::Path) -> Engine {
         let events = broadcast::Sender::new(EVENT_BACKLOG);
         let (connections, debugging, calls, programs) = Default::default();
-        let history = history::History::new(events.clone());
-        Engine(Arc::new(Session { root, home, events, connections, debugging, calls, history, programs }))
+        let history = history::History::new(&root, histories, events.clone());
+        let oversight = Default::default();
+        Engine(Arc::new(Session { root, home, events, connections, debugging, calls, history, oversight, programs }))
     }
 
     pub fn subscribe(&self) -> broadcast::Receiver<Event> {
@@ -67,6 +72,8 @@ impl Engine {
             connection.close().await;
         }
         self.programs.stop_all().await;
+        let archive = self.history.archive.clone();
+        work::blocking(move || archive.flush()).await.ok();
     }
 
     /// The project as it is on disk now.

@@ -48,6 +48,8 @@ enum Command {
     /// Swap your edits into the running JVM, call a method, and show whether the new code ran
     #[command(after_help = terminal::EXIT_CODES)]
     Verify(Box<Verify>),
+    /// Verify now, and again each time a source or resource is saved
+    Watch(Box<Verify>),
     /// Run any tool; with no tool, list them
     Call {
         /// The tool's name
@@ -78,6 +80,9 @@ enum Command {
         /// The project, exactly as a client has found it
         #[arg(long, hide = true)]
         root: Option<PathBuf>,
+        /// The folder of the histories, as the starting process has found it
+        #[arg(long, hide = true)]
+        history: Option<PathBuf>,
     },
 }
 
@@ -97,15 +102,16 @@ async fn run(Arguments { project, json, command }: Arguments) -> Result<ExitCode
     let terminal = || Terminal::new(project.clone(), if json { Format::Json } else { Format::Text });
     Ok(match command {
         Command::Verify(verify) => terminal().verify(*verify).await,
+        Command::Watch(verify) => terminal().watch(*verify).await?,
         Command::Call { tool: Some(tool), input } => terminal().call(&tool, input).await,
         Command::Call { tool: None, .. } => terminal().list_tools(),
         Command::Jvms => terminal().call("list_attachable_jvms", None).await,
         Command::Stop => terminal().stop().await,
         Command::Agent => terminal().agent(),
         Command::Mcp { offer, port } => mcp::run(project, offer, port).await.map(|()| ExitCode::SUCCESS)?,
-        Command::Serve { detach, root } => {
+        Command::Serve { detach, root, history } => {
             let root: &Path = &root.map_or_else(|| find_project(&project), Ok)?;
-            if detach { serve::detach(root).await } else { serve::run(root).await }?;
+            if detach { serve::detach(root).await } else { serve::run(root, history).await }?;
             ExitCode::SUCCESS
         }
     })

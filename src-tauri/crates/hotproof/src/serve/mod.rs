@@ -10,7 +10,7 @@ use std::{
     env,
     fs::File,
     io, mem,
-    path::Path,
+    path::{Path, PathBuf},
     process::{Command, Stdio},
     time::Duration,
 };
@@ -44,7 +44,7 @@ trait Service: Clone + Send + Sync + 'static {
 
 impl Service for Engine {
     async fn run(&self, name: &str, input: Value, caller: &Caller) -> Reply {
-        hotproof_api::dispatch(self, name, input, caller).await
+        self.serve(name, input, caller).await
     }
 
     fn events(&self) -> broadcast::Receiver<Event> {
@@ -57,10 +57,12 @@ impl Service for Engine {
 
     fn joined(&self, client: ClientId) {
         self.client_joined(client);
+        self.oversee(client);
     }
 
     fn left(&self, client: ClientId) {
         self.client_left(client);
+        self.stop_overseeing(client);
     }
 }
 
@@ -74,7 +76,8 @@ pub async fn detach(root: &Path) -> Result<(), ToolError> {
     endpoint.create_folder().map_err(failed)?;
 
     let mut command = Command::new(env::current_exe().map_err(failed)?);
-    command.args(["serve", "--root"]).arg(root).env("HOTPROOF_HOME", &home).current_dir(&home);
+    command.args(["serve", "--root"]).arg(root).arg("--history").arg(hotproof_engine::history_folder(&home));
+    command.env("HOTPROOF_HOME", &home).current_dir(&home);
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
     let mut child = system::in_own_session(&mut command).spawn().map_err(failed)?;
     let settled = async {
@@ -94,7 +97,7 @@ pub async fn detach(root: &Path) -> Result<(), ToolError> {
 }
 
 /// Serves `root` until no client is left. Returns at once when the project has a backend.
-pub async fn run(root: &Path) -> Result<(), ToolError> {
+pub async fn run(root: &Path, history: Option<PathBuf>) -> Result<(), ToolError> {
     let home = home()?;
     let endpoint = Endpoint::new(&home, root);
     let attendance = Attendance::from_environment()?;
@@ -110,7 +113,8 @@ pub async fn run(root: &Path) -> Result<(), ToolError> {
     mem::forget(held);
     tracing::info!(project = %root.display(), pid = std::process::id(), "serving");
 
-    let engine = Engine::new(root.into(), home);
+    let history = history.unwrap_or_else(|| hotproof_engine::history_folder(&home));
+    let engine = Engine::new(root.into(), home, &history);
     tokio::select! {
         () = reception::serve(listener, engine.clone(), attendance) => tracing::info!("no client is left"),
         () = termination => tracing::info!("asked to end by a signal"),

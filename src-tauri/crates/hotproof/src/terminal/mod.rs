@@ -4,6 +4,7 @@ mod listing;
 mod page;
 mod report;
 mod verify;
+mod watch;
 
 use std::{
     io::{self, Read},

@@ -13,7 +13,7 @@ use super::{JVMS_TOOL, Terminal, listing::short_name};
 /// The longest wait that `run_and_invoke` allows. A person can press Ctrl-C.
 const START_WAIT_MILLIS: u32 = 120_000;
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct Verify {
     /// The method to call, such as com.example.Prices#quote, or the request to send, such as /orders/7 or 'PUT /orders/7'
     #[arg(value_name = "CLASS#METHOD | REQUEST", value_parser = target)]

@@ -1,0 +1,183 @@
+//! The text of an edit, before and after. A text is the old side only if it compiles to the classes that the JVM had.
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    path::{Path, PathBuf},
+};
+
+use hotproof_api::{
+    session::{EditText, FileEdit, OldOrigin, OldText},
+    swap::Operation,
+};
+use hotproof_java::Class;
+use hotproof_project::{Build, Checkpoint, Project};
+
+use super::{survey::Difference, target};
+use crate::{
+    Engine,
+    connection::Connection,
+    history::{Kind, sources},
+};
+
+const MAX_FILES: usize = 40;
+const MAX_BYTES: usize = 2 << 20;
+/// Each costs the reload one warm compile.
+const MAX_TRIALS: usize = 12;
+
+/// The fingerprint of each class as the JVM had it; none for a class that it lacked.
+type Fingerprints = BTreeMap<String, Option<String>>;
+
+#[derive(Default)]
+struct Changed {
+    had: Fingerprints,
+    method_lines: Vec<(u32, u32)>,
+}
+
+/// What is kept of one JVM's sources between reloads.
+#[derive(Default)]
+pub struct Texts {
+    /// What the last reload that worked compiled. It nearly always is the old side, and needs no trial.
+    taken: Option<Checkpoint>,
+    /// The reload under way.
+    edit: Option<(Project, BTreeMap<PathBuf, Changed>)>,
+}
+
+impl Texts {
+    /// Call before the swap, with all that differs.
+    pub fn note(&mut self, project: &Project, classes: &[Difference]) {
+        let mut files = BTreeMap::<PathBuf, Changed>::new();
+        for class in classes {
+            let file = files.entry(class.compiled.source.clone()).or_default();
+            file.had.insert(class.name.clone(), class.old.as_ref().map(Class::fingerprint));
+            let methods = class.methods.iter().filter_map(|diff| class.new.method(&diff.name, &diff.descriptor));
+            file.method_lines.extend(methods.map(|method| method.lines()).filter(|lines| lines.1 > 0));
+        }
+        self.edit = Some((project.clone(), files));
+    }
+
+    /// Finds both sides of the edit that was noted.
+    pub async fn find(&mut self, build: Option<&mut Build>, engine: &Engine, connection: &Connection) -> Found {
+        let (Some((project, files)), Some(build)) = (self.edit.take(), build) else { return Found::default() };
+        let now = build.compiled();
+        let mut search = Search { engine, connection, project, build, now: now.clone(), archived: None, trials: 0 };
+        let (mut edit, mut bytes) = (EditText::default(), 0);
+        for (path, Changed { had, method_lines }) in files {
+            let file = engine.shown(&path);
+            match now.text(&path).filter(|text| edit.files.len() < MAX_FILES && bytes + 2 * text.len() <= MAX_BYTES) {
+                Some(new_text) => {
+                    let old = search.old_side(&path, had, &new_text, self.taken.as_ref()).await;
+                    bytes += new_text.len() + old.as_ref().map_or(0, |old| old.text.len());
+                    edit.files.push(FileEdit { file, new_text, old, method_lines });
+                }
+                None => edit.omitted.push(file),
+            }
+        }
+        Found { edit, compiled: Some(now) }
+    }
+
+    /// Call before clients hear that the reload has ended, which is when they ask for its text.
+    pub fn record(&mut self, Found { mut edit, compiled }: Found, operation: &Operation, engine: &Engine) {
+        if operation.success {
+            self.taken = compiled;
+        }
+        if !edit.files.is_empty() || !edit.omitted.is_empty() {
+            edit.changed_methods = operation.changed_methods.clone();
+            engine.history.archive.put(Kind::Edit, &operation.operation_id.0, operation.started_at, &edit);
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Found {
+    edit: EditText,
+    compiled: Option<Checkpoint>,
+}
+
+struct Search<'a> {
+    engine: &'a Engine,
+    connection: &'a Connection,
+    project: Project,
+    build: &'a mut Build,
+    now: Checkpoint,
+    archived: Option<HashMap<String, Vec<String>>>,
+    trials: usize,
+}
+
+impl Search<'_> {
+    async fn old_side(
+        &mut self,
+        path: &Path,
+        differing: Fingerprints,
+        new_text: &str,
+        taken: Option<&Checkpoint>,
+    ) -> Option<OldText> {
+        let mut had = fingerprints(&self.now, path);
+        had.extend(differing);
+        if had.values().all(Option::is_none) {
+            return Some(OldText { text: String::new(), origin: OldOrigin::NewFile });
+        }
+        if let Some(taken) = taken
+            && self.matches(taken, path, &had).await
+        {
+            return Some(OldText { text: taken.text(path)?, origin: OldOrigin::Snapshot });
+        }
+
+        if self.archived.is_none() {
+            self.archived = Some(self.engine.archived_texts().await);
+        }
+        let snapshots = self.engine.history.snapshots.of(path);
+        let mut texts: Vec<String> = snapshots.iter().filter_map(|bytes| self.now.decode(path, bytes)).collect();
+        texts.extend(self.archived.as_mut()?.remove(&self.engine.shown(path)).unwrap_or_default());
+        let mut tried = vec![new_text.to_owned()];
+        for text in texts {
+            if self.compiles_to(&text, path, &had, &mut tried).await {
+                return Some(OldText { text, origin: OldOrigin::Snapshot });
+            }
+        }
+        if self.trials >= MAX_TRIALS {
+            return None;
+        }
+        for revision in sources::git_revisions(path).await {
+            let text = sources::git_content(path, &revision).await.and_then(|bytes| self.now.decode(path, &bytes));
+            if let Some(text) = text
+                && self.compiles_to(&text, path, &had, &mut tried).await
+            {
+                return Some(OldText { text, origin: OldOrigin::Git(revision) });
+            }
+        }
+        None
+    }
+
+    async fn compiles_to(&mut self, text: &str, path: &Path, had: &Fingerprints, tried: &mut Vec<String>) -> bool {
+        if self.trials >= MAX_TRIALS || text.len() > MAX_BYTES || tried.iter().any(|known| known == text) {
+            return false;
+        }
+        self.trials += 1;
+        tried.push(text.into());
+        match self.build.trial(&self.project, path, text).await {
+            Some(compiled) => self.matches(&compiled, path, had).await,
+            None => false,
+        }
+    }
+
+    async fn matches(&self, candidate: &Checkpoint, path: &Path, had: &Fingerprints) -> bool {
+        let mut classes = fingerprints(candidate, path);
+        if !had.iter().all(|(name, fingerprint)| classes.remove(name).flatten() == *fingerprint) {
+            return false;
+        }
+        // What is left are classes that the edit removed. The JVM still has them as they were.
+        let removed: Vec<String> = classes.keys().cloned().collect();
+        removed.is_empty()
+            || target::read_classes(self.connection, &removed).await.is_ok_and(|reports| {
+                reports.iter().all(|it| it.bytes.as_ref().map(|bytes| fingerprint(&bytes.0)).as_ref() == classes.get(&it.name))
+            })
+    }
+}
+
+fn fingerprints(compiled: &Checkpoint, path: &Path) -> Fingerprints {
+    compiled.classes_of(path).map(|(name, class)| (name.clone(), fingerprint(&class.bytes))).collect()
+}
+
+fn fingerprint(bytes: &[u8]) -> Option<String> {
+    Class::parse(bytes).ok().map(|class| class.fingerprint())
+}
