@@ -37,8 +37,8 @@ pub enum ProjectError {
     NoJdk(String),
     #[error("The compiler failed: {0}")]
     Compiler(String),
-    #[error("Maven could not list the project's dependencies: {0}")]
-    Maven(String),
+    #[error("{tool} could not describe the project: {reason}")]
+    Build { tool: &'static str, reason: String },
     #[error("{0}")]
     CannotLaunch(String),
 }

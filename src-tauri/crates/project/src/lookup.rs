@@ -53,7 +53,11 @@ impl Project {
                 index.files.entry(file_name(&path)).or_default().push(path);
             }
         }
-        index.encodings = modules.iter().filter_map(|it| Some((it.folder.clone(), it.encoding.clone()?))).collect();
+        index.encodings = modules
+            .iter()
+            .filter(|it| it.is_main)
+            .filter_map(|it| Some((it.folder.clone(), it.encoding.clone()?)))
+            .collect();
         index.encodings.sort();
         Ok(index)
     }

@@ -9,7 +9,7 @@ use crate::{
     LaunchPlan, ProjectError, RunConfiguration,
     error::At,
     launch,
-    layout::{self, Layout},
+    layout::{self, Layout, Module, Source, model},
 };
 
 /// The build files as they were when it was opened. Sources and resources are read anew on each call.
@@ -23,6 +23,7 @@ pub struct SourceFile {
     pub path: PathBuf,
     /// The declared package and the file's stem.
     pub primary_class: String,
+    pub module: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,13 +38,42 @@ pub struct Resource {
     pub filtered: bool,
 }
 
+impl From<Layout> for Project {
+    fn from(layout: Layout) -> Project {
+        Project { layout: Arc::new(layout) }
+    }
+}
+
 impl Project {
     /// Reads the build files and runs nothing.
     pub fn open(root: &Path) -> Result<Project, ProjectError> {
         if !root.is_dir() {
             return Err(ProjectError::NotAFolder(root.to_owned()));
         }
-        Ok(Project { layout: Arc::new(Layout::read(dunce::canonicalize(root).at(root)?)?) })
+        Ok(Layout::read(dunce::canonicalize(root).at(root)?)?.into())
+    }
+
+    /// The project as its build describes it. Runs Maven or Gradle, unless an answer in `work_dir` still holds.
+    pub async fn resolve(
+        &self,
+        work_dir: &Path,
+        progress: &(dyn Fn(&str) + Send + Sync),
+    ) -> Result<Project, ProjectError> {
+        model::resolve(self, work_dir, progress).await
+    }
+
+    /// Resolved if that takes no run of the build, and otherwise as it is.
+    pub fn as_last_resolved(self, work_dir: &Path) -> Project {
+        model::remembered(&self.layout, work_dir).map_or(self, Project::from)
+    }
+
+    pub fn modules(&self) -> &[Module] {
+        &self.layout.modules
+    }
+
+    /// The module that has the file under one of its source roots.
+    pub fn module_of(&self, source: &Path) -> Option<&Module> {
+        self.modules().iter().find(|module| module.source_roots.iter().any(|root| source.starts_with(root)))
     }
 
     pub fn name(&self) -> &str {
@@ -57,15 +87,17 @@ impl Project {
 
     /// The main sources, less `package-info.java` and `module-info.java`.
     pub fn sources(&self) -> Result<Vec<SourceFile>, ProjectError> {
-        let sources = layout::read_sources(&self.layout)?.into_iter().filter(|source| source.stem() != "package-info");
-        Ok(sources
-            .map(|source| SourceFile { primary_class: source.qualify(&source.stem()), path: source.path })
-            .collect())
+        Ok(with_classes(layout::read_sources(&self.layout)?))
+    }
+
+    pub fn test_sources(&self) -> Result<Vec<SourceFile>, ProjectError> {
+        let modules: Vec<&Module> = self.modules().iter().filter(|module| module.is_test).collect();
+        Ok(with_classes(layout::read_sources_of(&self.layout, &modules)?))
     }
 
     pub fn resources(&self) -> Result<Vec<Resource>, ProjectError> {
         let mut resources = Vec::new();
-        for module in &self.layout.modules {
+        for module in self.modules().iter().filter(|module| !module.is_test) {
             for file in layout::find_resources(&self.layout, module)? {
                 resources.extend(file.describe()?);
             }
@@ -98,4 +130,13 @@ impl Project {
             Err(_) => std::future::pending().await,
         }
     }
+}
+
+fn with_classes(sources: Vec<Source>) -> Vec<SourceFile> {
+    let file = |source: Source| SourceFile {
+        primary_class: source.qualify(&source.stem()),
+        path: source.path,
+        module: source.module,
+    };
+    sources.into_iter().filter(|source| !source.stem().ends_with("-info")).map(file).collect()
 }

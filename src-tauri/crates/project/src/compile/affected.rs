@@ -3,16 +3,26 @@
 //! Class files cannot tell: javac copies constants into their users, and a new class can capture a name that meant
 //! another. Names can. A file reaches a class only by naming it, or through the header of a class that it reaches.
 
-use std::{collections::HashSet, sync::Arc};
+use std::{collections::HashSet, path::PathBuf, sync::Arc};
 
 use super::{Unit, Units};
 use crate::syntax::{Name, name};
 
-pub(super) fn to_compile(before: &Units, now: &Units) -> Units {
+/// What counts as changed although no source shows it.
+#[derive(Default)]
+pub(super) struct Forced {
+    pub files: HashSet<PathBuf>,
+    pub classes: HashSet<Name>,
+}
+
+pub(super) fn to_compile(before: &Units, now: &Units, forced: &Forced) -> Units {
     let is_edited = |unit: &Arc<Unit>| before.get(&unit.source.path).is_none_or(|old| !Arc::ptr_eq(old, unit));
     let mut changed = changed_names(before, now);
+    changed.extend(&forced.classes);
     spread(&mut changed, now, |unit| &unit.outline.header_names, |unit| top_level_names(unit).collect());
-    let is_affected = |unit: &Arc<Unit>| is_edited(unit) || !unit.outline.names.is_disjoint(&changed);
+    let is_affected = |unit: &Arc<Unit>| {
+        is_edited(unit) || forced.files.contains(&unit.source.path) || !unit.outline.names.is_disjoint(&changed)
+    };
 
     // Bridge methods and the constructors of anonymous classes take parameter names and annotations from the
     // superclass. Its class file does not give them as its source does, so it is compiled along with them.
@@ -23,6 +33,18 @@ pub(super) fn to_compile(before: &Units, now: &Units) -> Units {
     let mut chosen = now.clone();
     chosen.retain(|_, unit| is_affected(unit) || !unit.outline.classes.is_disjoint(&bases));
     chosen
+}
+
+/// The annotated files and those that their headers lead to. A class file would show a processor less than its source.
+pub(super) fn seen_by_processors<'a>(annotated: impl Iterator<Item = &'a Arc<Unit>>, all: &Units) -> Vec<PathBuf> {
+    let (mut files, mut names) = (Vec::new(), HashSet::new());
+    for unit in annotated {
+        files.push(unit.source.path.clone());
+        names.extend(&unit.outline.header_names);
+    }
+    spread(&mut names, all, |unit| &unit.outline.classes, |unit| unit.outline.header_names.iter().copied().collect());
+    files.extend(all.values().filter(|it| !it.outline.classes.is_disjoint(&names)).map(|it| it.source.path.clone()));
+    files
 }
 
 /// The classes that came, went or changed shape, and the packages that went, which can no longer be imported.

@@ -25,7 +25,7 @@ use crate::{
     Diagnostic, ProjectError,
     error::{At, Result},
     jdk::Jdk,
-    layout::Source,
+    layout::{ClassPath, Source},
     process::background,
 };
 
@@ -51,12 +51,28 @@ const JVM_OPTIONS: [&str; 9] = [
 
 pub(super) struct Job<'a> {
     pub options: &'a [String],
-    pub declared: &'a [String],
-    pub generated: &'a [String],
-    pub class_folders: Vec<&'a Path>,
+    pub declared: Vec<String>,
+    pub generated: Vec<String>,
+    pub class_folders: Vec<PathBuf>,
+    /// They come after the target's class path.
+    pub libraries: Vec<PathBuf>,
+    pub processor_path: Vec<PathBuf>,
+    pub processor_names: &'a [String],
+    pub processor_revision: String,
+    pub generated_folder: &'a Path,
+    /// The project's modules that a `module-info.java` may require, each with its place on disk.
+    pub modules: Vec<(String, PathBuf)>,
     /// The classes of the sources that are not in this job.
     pub classes: &'a Classes,
     pub sources: Vec<&'a Source>,
+}
+
+#[derive(Default)]
+pub(super) struct Outcome {
+    pub classes: Classes,
+    /// The annotations at which the processors may write files, as `a.B`, `a.*` or `*`.
+    pub triggers: Vec<String>,
+    pub module_path: ClassPath,
 }
 
 /// Why an exchange broke off. The helper is of no use afterwards.
@@ -121,22 +137,18 @@ impl Helper {
         request.texts(classes);
         let exchange = async {
             self.send(FIND, request).await?;
-            let mut found = HashSet::new();
-            for _ in 0..self.replies.number().await? {
-                found.insert(self.replies.text().await?);
-            }
-            Ok(found)
+            Ok(self.replies.texts().await?.into_iter().collect())
         };
         let outcome = timeout(DEADLINE, exchange).await;
         self.explain(outcome).await
     }
 
     /// The inner result is javac's verdict on the sources.
-    pub async fn compile(&mut self, job: &Job<'_>) -> std::result::Result<Result<Classes>, Failure> {
+    pub async fn compile(&mut self, job: &Job<'_>) -> std::result::Result<Result<Outcome>, Failure> {
         let request = self.compile_request(job);
         let exchange = async {
             self.send(COMPILE, request).await?;
-            self.read_compiled(&job.sources).await
+            self.read_compiled(job).await
         };
         let outcome = timeout(DEADLINE, exchange).await;
         self.explain(outcome).await
@@ -161,9 +173,15 @@ impl Helper {
         let held = mem::replace(&mut self.held, job.classes.clone());
         let mut request = Message::default();
         request.texts(job.options);
-        request.texts(job.declared);
-        request.texts(job.generated);
-        request.texts(&job.class_folders.iter().map(|folder| folder.to_string_lossy()).collect::<Vec<_>>());
+        request.texts(&job.declared);
+        request.texts(&job.generated);
+        request.paths(job.class_folders.iter());
+        request.paths(job.libraries.iter());
+        request.paths(job.processor_path.iter());
+        request.texts(job.processor_names);
+        request.bytes(&job.processor_revision);
+        request.bytes(&*job.generated_folder.to_string_lossy());
+        request.paths(job.modules.iter().map(|(_, place)| place));
         request.texts(&held.keys().filter(|name| !job.classes.contains_key(*name)).collect::<Vec<_>>());
         let unsent: Vec<_> = (job.classes.iter())
             .filter(|(name, class)| held.get(*name).is_none_or(|old| !Arc::ptr_eq(&old.bytes, &class.bytes)))
@@ -175,7 +193,7 @@ impl Helper {
         }
         request.number(job.sources.len());
         for source in &job.sources {
-            request.bytes(format!("{}.java", source.stem()));
+            request.bytes(&*source.path.to_string_lossy());
             request.bytes(&source.encoding);
             request.bytes(&source.bytes);
         }
@@ -191,9 +209,18 @@ impl Helper {
         if self.replies.number().await? == code { Ok(()) } else { Err(garbled()) }
     }
 
-    async fn read_compiled(&mut self, sources: &[&Source]) -> io::Result<Result<Classes>> {
-        let path = |index: u32| sources.get(index as usize).map(|source| source.path.clone());
+    async fn read_compiled(&mut self, job: &Job<'_>) -> io::Result<Result<Outcome>> {
         let replies = &mut self.replies;
+        let mut sources: Vec<PathBuf> = job.sources.iter().map(|source| source.path.clone()).collect();
+        sources.extend(replies.texts().await?.into_iter().map(PathBuf::from));
+        let path = |index: u32| sources.get(index as usize).cloned();
+        let (triggers, mut module_path) = (replies.texts().await?, ClassPath::default());
+        for entry in replies.texts().await?.into_iter().map(PathBuf::from) {
+            match job.modules.iter().find(|(_, place)| *place == entry) {
+                Some((name, _)) => module_path.modules.push(name.clone()),
+                None => module_path.jars.push(entry),
+            }
+        }
         let (mut diagnostics, mut general) = (Vec::new(), Vec::new());
         for _ in 0..replies.number().await? {
             let (index, line, column) = (replies.number().await?, replies.number().await?, replies.number().await?);
@@ -205,11 +232,12 @@ impl Helper {
         }
         let mut classes = Classes::new();
         for _ in 0..replies.number().await? {
-            let source = path(replies.number().await?).ok_or_else(garbled)?;
+            // A processor can write a class with no source.
+            let source = path(replies.number().await?).unwrap_or_else(|| job.generated_folder.to_owned());
             classes.insert(replies.text().await?, CompiledClass { bytes: replies.bytes().await?.into(), source });
         }
         Ok(match (diagnostics.is_empty(), general.is_empty()) {
-            (true, true) => Ok(classes),
+            (true, true) => Ok(Outcome { classes, triggers, module_path }),
             (true, false) => Err(ProjectError::Compiler(general.join("\n"))),
             (false, _) => Err(ProjectError::Compile(diagnostics)),
         })

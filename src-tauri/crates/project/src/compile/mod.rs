@@ -1,28 +1,36 @@
 //! Keeps the classes of a project's sources up to date, in memory.
 
 mod affected;
+mod choice;
 mod helper;
+mod module;
 mod options;
 mod single_file;
+mod staging;
 mod weaving;
 mod wire;
 mod workshop;
 
 use std::{
-    collections::{BTreeMap, BTreeSet, HashSet},
+    collections::{BTreeMap, BTreeSet, HashMap},
+    fs,
     path::{Path, PathBuf},
     sync::Arc,
 };
 
+use tempfile::TempDir;
+
 use crate::{
-    Project, ProjectError,
-    error::Result,
+    Project, ProjectError, compiler_homes,
+    error::{At, Result},
     jdk::Jdk,
-    layout::{self, Layout, Module, Source},
+    layout::{self, Layout, Module, Source, model},
     syntax::Outline,
 };
-use helper::{Helper, Job};
 pub use single_file::FileOutcome;
+use helper::{Helper, Job, Outcome};
+use module::{Compiled, Round};
+pub use staging::{RunPath, Staging};
 pub use workshop::Workshop;
 
 /// By binary name: `a.b.Outer$Inner`.
@@ -48,6 +56,16 @@ pub struct CompileSettings {
     pub parameters: bool,
 }
 
+/// The part of the settings in which one module can differ from the others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ClassFormat {
+    pub release: u16,
+    pub preview: bool,
+    pub lines: bool,
+    pub variables: bool,
+    pub parameters: bool,
+}
+
 /// A source file with what is known of it without compiling.
 struct Unit {
     source: Source,
@@ -65,8 +83,8 @@ impl Unit {
 /// The last compile that succeeded. It is replaced whole, so one that fails or is cancelled loses no edit.
 #[derive(Default)]
 struct Snapshot {
-    options: Vec<String>,
     units: Units,
+    modules: HashMap<String, Arc<Compiled>>,
     classes: Arc<Classes>,
 }
 
@@ -76,95 +94,183 @@ pub struct Build {
     work_dir: PathBuf,
     jdk: Option<Jdk>,
     helper: Option<Helper>,
-    /// The folders of the modules that are no part of the target, once that is known.
-    left_out: Option<HashSet<PathBuf>>,
+    /// The modules that the program is made of, less those that they need. Empty until that is known.
+    program: Vec<String>,
+    formats: HashMap<String, ClassFormat>,
     /// Every top-level class that a source has declared. The target's copies of these are stale.
     declared: BTreeSet<String>,
+    /// Counts the compiles of modules.
+    revision: u64,
+    /// Holds generated sources, and the modules that javac must find on disk.
+    scratch: Option<(TempDir, Staging)>,
     last: Arc<Snapshot>,
 }
 
 impl Build {
+    /// A build of the modules that are on the settings' class path.
     pub fn new(settings: CompileSettings, work_dir: &Path) -> Build {
         Build {
             settings,
             work_dir: std::path::absolute(work_dir).unwrap_or_else(|_| work_dir.to_owned()),
             jdk: None,
             helper: None,
-            left_out: None,
+            program: Vec::new(),
+            formats: HashMap::new(),
             declared: BTreeSet::new(),
+            revision: 0,
+            scratch: None,
             last: Arc::default(),
         }
+    }
+
+    /// A build of one module of a resolved project and of those that it needs, as the project's own build has it.
+    pub fn of_module(project: &Project, name: &str, work_dir: &Path) -> Result<Build> {
+        let layout = &project.layout;
+        let program = vec![name.to_owned()];
+        let modules = layout.in_build_order(&program);
+        let Some(top) = layout.module(name) else {
+            let advice = format!("The project has no module {name}. List its run configurations again.");
+            return Err(ProjectError::CannotLaunch(advice));
+        };
+        if let Some((name, problem)) = modules.iter().find_map(|it| Some((&it.name, it.problem.as_ref()?))) {
+            model::forget(layout);
+            return Err(ProjectError::CannotLaunch(format!("The build cannot prepare {name}: {problem}")));
+        }
+        let jdk = top.toolchain().and_then(Jdk::at).or_else(Jdk::for_launch);
+        let jdk = jdk.ok_or_else(|| ProjectError::NoJdk("Neither JAVA_HOME nor the PATH has Java".into()))?;
+        let format = |module: &Module| ClassFormat {
+            release: module.compiler.release.unwrap_or(jdk.version),
+            preview: module.compiler.preview,
+            lines: true,
+            variables: true,
+            parameters: module.compiler.parameters,
+        };
+        let newest = modules.iter().max_by_key(|module| format(module).release).map_or(top, |module| module);
+        let ClassFormat { release, lines, variables, parameters, .. } = format(newest);
+        let java_home = compiler_homes(Some(&jdk.home), release).into_iter().next().filter(|_| release <= jdk.version);
+        let Some(java_home) = java_home else {
+            let (name, home, version) = (&newest.name, jdk.home.display(), jdk.version);
+            return Err(ProjectError::NoJdk(format!(
+                "{name} needs a JDK for Java {release}, and {home} is Java {version}"
+            )));
+        };
+        let preview = modules.iter().any(|module| module.compiler.preview);
+        let settings =
+            CompileSettings { java_home, class_path: Vec::new(), release, preview, lines, variables, parameters };
+        let formats = modules.iter().map(|module| (module.name.clone(), format(module))).collect();
+        Ok(Build { program, formats, ..Build::new(settings, work_dir) })
     }
 
     pub fn settings(&self) -> &CompileSettings {
         &self.settings
     }
 
-    pub(crate) fn keep_only(&mut self, layout: &Layout, modules: &[&Module]) {
-        let folders = layout.modules.iter().map(|module| module.folder.clone());
-        self.left_out = Some(folders.filter(|folder| modules.iter().all(|kept| kept.folder != *folder)).collect());
+    /// The `java` of the JDK that it compiles with.
+    pub fn java(&mut self) -> Result<PathBuf> {
+        Ok(self.jdk()?.java())
     }
 
-    /// All classes of the main sources as they are on disk now. When nothing has changed it returns the same `Arc` as
-    /// before, and a class that was not compiled again keeps its `bytes`.
-    pub async fn refresh(&mut self, project: &Project) -> Result<Arc<Classes>> {
-        let last = self.last.clone();
-        let mut units = project.off_thread(move |layout| read_units(layout, &last.units)).await?;
-        if self.left_out.is_none() {
-            self.choose_modules(&project.layout, &units).await?;
-        }
-        let left_out = self.left_out.clone().unwrap_or_default();
-        units.retain(|_, unit| !left_out.contains(&unit.source.module));
-        let modules: Vec<&Module> =
-            project.layout.modules.iter().filter(|module| !left_out.contains(&module.folder)).collect();
-        let jdk = self.jdk()?;
-        let options = options::javac_options(&self.settings, &jdk, &modules);
+    pub fn format_of(&self, module: &Module) -> ClassFormat {
+        let CompileSettings { release, preview, lines, variables, parameters, .. } = self.settings;
+        self.formats.get(&module.name).copied().unwrap_or(ClassFormat {
+            release,
+            preview,
+            lines,
+            variables,
+            parameters,
+        })
+    }
 
-        let unchanged = Units::new();
-        let before = if options == self.last.options { &self.last.units } else { &unchanged };
-        let to_compile = affected::to_compile(before, &units);
-        if to_compile.is_empty() && units.len() == self.last.units.len() {
-            return Ok(self.last.classes.clone());
+    pub fn set_format(&mut self, module: &str, format: ClassFormat) {
+        self.formats.insert(module.to_owned(), format);
+    }
+
+    /// The modules whose classes the last refresh gave, in the order of a class path.
+    pub fn modules<'a>(&self, project: &'a Project) -> Vec<&'a Module> {
+        project.layout.with_dependencies(&self.program)
+    }
+
+    /// All classes of the program's sources as they are on disk now. When nothing has changed it returns the same `Arc`
+    /// as before, and a class that was not compiled again keeps its `bytes`.
+    pub async fn refresh(&mut self, project: &Project) -> Result<Arc<Classes>> {
+        let layout = &project.layout;
+        if self.program.iter().any(|name| layout.module(name).is_none()) {
+            self.program.clear();
         }
-        self.declared.extend(to_compile.values().flat_map(|unit| unit.top_level_classes()));
-        let mut classes = Classes::clone(&self.last.classes);
-        classes.retain(|_, class| units.contains_key(&class.source) && !to_compile.contains_key(&class.source));
-        if !to_compile.is_empty() {
-            let job = Job {
-                options: &options,
-                declared: &self.declared.iter().cloned().collect::<Vec<_>>(),
-                generated: &project.off_thread(layout::generated_names).await?,
-                class_folders: modules.iter().filter_map(|module| module.class_folder.as_deref()).collect(),
-                classes: &classes,
-                sources: to_compile.values().map(|unit| &unit.source).collect(),
-            };
-            let compiled = self.compile(&job).await?;
-            classes.extend(compiled);
+        let (last, program) = (self.last.clone(), self.program.clone());
+        let units = project.off_thread(move |layout| read_units(layout, &program, &last.units)).await?;
+        if self.program.is_empty() {
+            self.program = self.choose_modules(layout, &units).await?;
         }
-        self.last = Arc::new(Snapshot { options, units, classes: Arc::new(classes) });
+        self.bring_up_to(project, units).await
+    }
+
+    async fn bring_up_to(&mut self, project: &Project, mut units: Units) -> Result<Arc<Classes>> {
+        let layout = &project.layout;
+        let order = layout.in_build_order(&self.program);
+        units.retain(|_, unit| order.iter().any(|module| module.name == unit.source.module));
+
+        let last = self.last.clone();
+        let edited =
+            units.iter().filter(|(path, unit)| last.units.get(*path).is_none_or(|old| !Arc::ptr_eq(old, unit)));
+        self.declared.extend(edited.flat_map(|(_, unit)| unit.top_level_classes()));
+        let mut round = Round::new(project, &last, &units);
+        for module in order {
+            let refreshed = round.refresh(self, module).await;
+            if refreshed.is_err() && module.problem.is_some() {
+                model::forget(layout);
+            }
+            refreshed?;
+        }
+        let modules = round.done;
+        let is_same =
+            |(name, now): (&String, &Arc<Compiled>)| last.modules.get(name).is_some_and(|it| Arc::ptr_eq(it, now));
+        let classes = if modules.len() == last.modules.len() && modules.iter().all(is_same) {
+            last.classes.clone()
+        } else {
+            // Of two classes with one name, a JVM loads the first on its class path.
+            let of_program = self.modules(project).into_iter().rev().filter_map(|module| modules.get(&module.name));
+            let mut classes = Classes::new();
+            of_program.for_each(|module| classes.extend(module.classes.clone()));
+            Arc::new(classes)
+        };
+        self.last = Arc::new(Snapshot { units, modules, classes });
         Ok(self.last.classes.clone())
     }
 
-    /// A module of which the target holds no class is another program, with dependencies that the target lacks.
-    async fn choose_modules(&mut self, layout: &Layout, units: &Units) -> Result<()> {
-        let mut held = Vec::new();
-        if layout.modules.len() > 1 {
-            let mut helper = self.take_helper()?;
-            let found =
-                helper.find(&units.values().flat_map(|unit| unit.top_level_classes()).collect::<Vec<_>>()).await?;
-            self.helper = Some(helper);
-            let in_target = units.values().filter(|unit| unit.top_level_classes().any(|class| found.contains(&class)));
-            let folders: HashSet<&PathBuf> = in_target.map(|unit| &unit.source.module).collect();
-            held.extend(layout.modules.iter().filter(|module| folders.contains(&module.folder)));
+    async fn choose_modules(&mut self, layout: &Layout, units: &Units) -> Result<Vec<String>> {
+        let first = units.values().next().map(|unit| &unit.source.module);
+        if let Some(only) = first.filter(|first| units.values().all(|unit| unit.source.module == **first)) {
+            return Ok(vec![only.clone()]);
         }
-        if held.is_empty() {
-            held.extend(&layout.modules);
-        }
-        self.keep_only(layout, &layout.with_dependencies(held));
-        Ok(())
+        let mut helper = self.take_helper()?;
+        let found = helper.find(&units.values().flat_map(|unit| unit.top_level_classes()).collect::<Vec<_>>()).await?;
+        self.helper = Some(helper);
+        Ok(choice::held_modules(layout, units, &found, &self.settings.class_path))
     }
 
-    async fn compile(&mut self, job: &Job<'_>) -> Result<Classes> {
+    fn scratch(&mut self) -> Result<PathBuf> {
+        Ok(self.open_scratch()?.0.path().to_owned())
+    }
+
+    fn staging(&mut self) -> Result<&mut Staging> {
+        Ok(&mut self.open_scratch()?.1)
+    }
+
+    fn open_scratch(&mut self) -> Result<&mut (TempDir, Staging)> {
+        let scratch = match self.scratch.take() {
+            Some(scratch) => scratch,
+            None => {
+                fs::create_dir_all(&self.work_dir).at(&self.work_dir)?;
+                let folder = TempDir::with_prefix_in("build-", &self.work_dir).at(&self.work_dir)?;
+                let staging = Staging::new(&folder.path().join("modules"));
+                (folder, staging)
+            }
+        };
+        Ok(self.scratch.insert(scratch))
+    }
+
+    async fn compile(&mut self, job: &Job<'_>) -> Result<Outcome> {
         let mut may_be_dead = self.helper.is_some();
         loop {
             let mut helper = self.take_helper()?;
@@ -197,9 +303,11 @@ impl Build {
     }
 }
 
-/// Reads every source. One whose content is as before keeps its unit, so identity tells what changed.
-fn read_units(layout: &Layout, before: &Units) -> Result<Units> {
-    let units = layout::read_sources(layout)?.into_iter().map(|source| {
+/// Reads the sources that a program takes, or all when there is none yet. One whose content is as before keeps its
+/// unit, so identity tells what changed.
+fn read_units(layout: &Layout, program: &[String], before: &Units) -> Result<Units> {
+    let modules = if program.is_empty() { layout.modules.iter().collect() } else { layout.in_build_order(program) };
+    let units = layout::read_sources_of(layout, &modules)?.into_iter().map(|source| {
         let path = source.path.clone();
         let same = before.get(&path).filter(|unit| unit.source == source).cloned();
         (path, same.unwrap_or_else(|| Arc::new(Unit { outline: Outline::of(&source.text(), &source.stem()), source })))

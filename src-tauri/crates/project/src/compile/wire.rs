@@ -1,6 +1,6 @@
 //! The values on the compiler helper's pipe. Its `Main.java` lists the messages.
 
-use std::io;
+use std::{io, path::PathBuf};
 
 use tokio::{
     io::{AsyncReadExt, BufReader},
@@ -26,6 +26,10 @@ impl Message {
         self.number(texts.len());
         texts.iter().for_each(|text| self.bytes(text.as_ref()));
     }
+
+    pub fn paths<'a>(&mut self, paths: impl Iterator<Item = &'a PathBuf>) {
+        self.texts(&paths.map(|path| path.to_string_lossy()).collect::<Vec<_>>());
+    }
 }
 
 pub(super) struct Replies(pub BufReader<ChildStdout>);
@@ -47,6 +51,14 @@ impl Replies {
 
     pub async fn text(&mut self) -> io::Result<String> {
         String::from_utf8(self.bytes().await?).map_err(|_| garbled())
+    }
+
+    pub async fn texts(&mut self) -> io::Result<Vec<String>> {
+        let mut texts = Vec::new();
+        for _ in 0..self.number().await? {
+            texts.push(self.text().await?);
+        }
+        Ok(texts)
     }
 }
 

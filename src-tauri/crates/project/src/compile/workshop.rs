@@ -103,10 +103,7 @@ type Reading<'a, T> = std::pin::Pin<Box<dyn Future<Output = io::Result<T>> + Sen
 async fn read_snippet(replies: &mut Replies) -> io::Result<std::result::Result<Product, Rejection>> {
     if replies.number().await? == 0 {
         let (at, message, unknown) = (replies.number().await? as usize, replies.text().await?, replies.text().await?);
-        let mut known = Vec::new();
-        for _ in 0..replies.number().await? {
-            known.push(replies.text().await?);
-        }
+        let known = replies.texts().await?;
         return Ok(Err(Rejection { at, message, unknown, known }));
     }
     let mut inputs = Vec::new();

@@ -29,8 +29,7 @@ pub(crate) fn configurations(layout: &Layout) -> Result<Vec<RunConfiguration>> {
     let mut found = Vec::new();
     for source in layout::read_sources(layout)? {
         let text = source.text();
-        let module = layout.modules.iter().find(|module| module.folder == source.module);
-        let Some(module) = module.filter(|_| text.contains("main")) else { continue };
+        let Some(module) = layout.module(&source.module).filter(|_| text.contains("main")) else { continue };
         let outline = Outline::of(&text, &source.stem());
         let is_boot = BOOT_NAMES.iter().any(|boot| outline.names.contains(&name(boot)));
         found.extend(outline.main_classes.iter().map(|class| RunConfiguration {

@@ -1,28 +1,62 @@
-//! Works out Maven's modules from the poms alone, without running Maven.
+//! Works out Maven's modules from poms: those on disk, with no run of Maven, or the effective ones that it gives.
 
 use std::path::{Component, Path, PathBuf};
 
 use super::{
-    CompilerConfiguration, Layout, Module, Tool,
+    ClassPath, CompilerConfiguration, Layout, Module, TestJvm, Tool, folder_name,
     pom::{self, Element, Pom},
     properties::{Delimiters, Properties},
     resolve,
-    resources::{self, ResourceRoot},
+    resources::{Patterns, ResourceRoot},
 };
-use crate::{error::Result, jdk::feature_release};
+use crate::error::Result;
 
 const MAX_MODULES: usize = 1000;
 const MAX_PARENTS: usize = 20;
 const COMPILER: &str = "maven-compiler-plugin";
 const RESOURCES: &str = "maven-resources-plugin";
 const BOOT_CONFIGURATION: [&str; 3] = ["**/application*.yml", "**/application*.yaml", "**/application*.properties"];
-/// javac options that take a value, either after `=` or as the next argument.
-const MODULE_OPTIONS: [&str; 2] = ["--add-exports", "--add-modules"];
+const SUREFIRE: &str = "maven-surefire-plugin";
+
+/// What a pom calls the same things for main sources and for tests.
+struct Words {
+    set: &'static str,
+    execution: &'static str,
+    sources: &'static str,
+    output: &'static str,
+    resources: &'static str,
+    added: &'static str,
+    includes: &'static str,
+    excludes: &'static str,
+}
+
+const MAIN: Words = Words {
+    set: "main",
+    execution: "default-compile",
+    sources: "${project.build.sourceDirectory}",
+    output: "${project.build.outputDirectory}",
+    resources: "build/resources/resource",
+    added: "add-source",
+    includes: "includes/*",
+    excludes: "excludes/*",
+};
+const TEST: Words = Words {
+    set: "test",
+    execution: "default-testCompile",
+    sources: "${project.build.testSourceDirectory}",
+    output: "${project.build.testOutputDirectory}",
+    resources: "build/testResources/testResource",
+    added: "add-test-source",
+    includes: "testIncludes/*",
+    excludes: "testExcludes/*",
+};
 
 pub(super) fn read(root: PathBuf) -> Result<Layout> {
-    let mut layout = Layout { tool: Tool::Maven, modules: Vec::new(), poms: Vec::new(), root };
-    let mut paths = vec![layout.root.join("pom.xml")];
-    while let Some(path) = paths.get(layout.modules.len()).cloned() {
+    let mut layout =
+        Layout { tool: Tool::Maven, modules: Vec::new(), build_files: Vec::new(), answered_in: None, root };
+    let (mut paths, mut next) = (vec![layout.root.join("pom.xml")], 0);
+    while let Some(path) = paths.get(next).cloned() {
+        next += 1;
         if paths.len() > MAX_MODULES {
             return Err(pom::bad(&path, format!("the project has more than {MAX_MODULES} modules")));
         }
@@ -36,12 +70,20 @@ pub(super) fn read(root: PathBuf) -> Result<Layout> {
                 paths.push(module);
             }
         }
-        layout.poms.extend(model.chain.iter().map(|pom| pom.path.clone()));
-        layout.modules.push(model.into_module());
+        layout.build_files.extend(model.chain.iter().map(|pom| pom.path.clone()));
+        layout.modules.extend(model.modules());
     }
-    layout.poms.sort();
-    layout.poms.dedup();
+    layout.build_files.sort();
+    layout.build_files.dedup();
+    super::make_names_unique(&mut layout.modules);
     Ok(layout)
+}
+
+/// The main module, and the test module unless it is an aggregator.
+pub(crate) fn from_effective_pom(path: &Path, text: &str) -> Result<Vec<Module>> {
+    let mut model = Model { chain: vec![Pom::parse(path, text)?], boot: false, properties: Properties::default() };
+    model.properties = model.read_properties();
+    Ok(model.modules())
 }
 
 fn pom_at(folder: &Path, relative: &str) -> PathBuf {
@@ -118,6 +160,8 @@ impl Model {
             ("directory", "${basedir}/target"),
             ("outputDirectory", "${project.build.directory}/classes"),
             ("sourceDirectory", "${basedir}/src/main/java"),
+            ("testOutputDirectory", "${project.build.directory}/test-classes"),
+            ("testSourceDirectory", "${basedir}/src/test/java"),
         ] {
             let written = self.layers().find_map(|layer| layer.value(&format!("build/{field}")));
             properties.set(&format!("project.build.{field}"), written.unwrap_or(default));
@@ -150,110 +194,153 @@ impl Model {
             .collect()
     }
 
-    /// The strongest values at a path in a plugin's configuration.
-    fn configured(&self, artifact: &str, path: &str) -> Vec<String> {
+    /// The strongest elements at a path in a plugin's configuration.
+    fn configuration(&self, artifact: &str, execution: &str, path: &str) -> Vec<&Element> {
         let owners = self.plugins(artifact).into_iter().flat_map(|plugin| {
             let executions = plugin.all("executions/execution").into_iter();
-            executions.filter(|execution| execution.value("id") == Some("default-compile")).chain([plugin])
+            executions.filter(|it| it.value("id") == Some(execution)).chain([plugin])
         });
-        let mut values = owners.map(|owner| self.values(owner, &format!("configuration/{path}")));
-        values.find(|values| !values.is_empty()).unwrap_or_default()
+        let mut found = owners.map(|owner| owner.all(&format!("configuration/{path}")));
+        found.find(|elements| !elements.is_empty()).unwrap_or_default()
     }
 
-    fn compiler_setting(&self, name: &str, property: &str) -> Option<String> {
-        let value = self.configured(COMPILER, name).pop().or_else(|| self.properties.get(property));
+    fn configured(&self, artifact: &str, execution: &str, path: &str) -> Vec<String> {
+        self.configuration(artifact, execution, path).iter().map(|found| self.properties.expand(&found.text)).collect()
+    }
+
+    fn compiler_setting(&self, words: &Words, name: &str, property: &str) -> Option<String> {
+        let value = self.configured(COMPILER, words.execution, name).pop().or_else(|| self.properties.get(property));
         // A name that is still unknown here is defined in a parent that is not on disk.
         value.filter(|value| !value.is_empty() && !value.contains("${"))
     }
 
-    fn compiler(&self) -> CompilerConfiguration {
-        let setting = |name: &str| self.compiler_setting(name, &format!("maven.compiler.{name}"));
-        let level = |name: &str| setting(name).and_then(|value| feature_release(&value));
-        let mut given = self.configured(COMPILER, "compilerArgs/*");
-        given.extend(self.configured(COMPILER, "compilerArgument"));
-        let is_on = |name: &str, option: &str| {
-            setting(name).is_some_and(|value| value == "true") || given.iter().any(|argument| argument == option)
-        };
-        let mut arguments = Vec::new();
-        for (at, argument) in given.iter().enumerate() {
-            let (option, value) = match argument.split_once('=') {
-                Some((option, value)) => (option, Some(value)),
-                None => (argument.as_str(), given.get(at + 1).map(String::as_str)),
-            };
-            if let Some(value) = value.filter(|_| MODULE_OPTIONS.contains(&option) || option == "-XDstringConcat") {
-                // The sources are compiled outside any named module.
-                let exported = value.split_once('=').map(|(package, _)| format!("{package}=ALL-UNNAMED"));
-                arguments.push(format!("{option}={}", exported.as_deref().unwrap_or(value)));
-            }
+    fn compiler(&self, words: &Words) -> CompilerConfiguration {
+        let configured = |path: &str| self.configured(COMPILER, words.execution, path);
+        let setting = |name: &str| self.compiler_setting(words, name, &format!("maven.compiler.{name}"));
+        let level =
+            |name: &str, of_tests: &str| setting(of_tests).filter(|_| words.set == "test").or_else(|| setting(name));
+        let mut given = configured("compilerArgs/*");
+        given.extend(configured("compilerArgument").iter().flat_map(|line| split_arguments(line)));
+        for (name, value, option) in [
+            ("parameters", "true", "-parameters"),
+            ("enablePreview", "true", "--enable-preview"),
+            ("proc", "none", "-proc:none"),
+        ] {
+            given.extend(setting(name).filter(|it| it == value).map(|_| option.to_owned()));
         }
-        let target = level("target").or_else(|| level("source"));
-        CompilerConfiguration {
-            release: level("release").or(target),
-            links_to_own_jdk: level("release").is_none() && target.is_some(),
-            parameters: is_on("parameters", "-parameters"),
-            preview: is_on("enablePreview", "--enable-preview"),
-            arguments,
-        }
+        let names = configured("annotationProcessors/*");
+        given.extend((!names.is_empty()).then(|| format!("-processor={}", names.join(","))));
+        let target = level("target", "testTarget").or_else(|| level("source", "testSource"));
+        CompilerConfiguration::new(level("release", "testRelease").as_deref(), target.as_deref(), &given)
     }
 
-    fn resource_roots(&self) -> Vec<ResourceRoot> {
-        let defaults = self.configured(RESOURCES, "useDefaultDelimiters").pop().map_or(!self.boot, |on| on == "true");
-        let extra = self.configured(RESOURCES, "delimiters/*");
+    fn resource_roots(&self, words: &Words) -> Vec<ResourceRoot> {
+        let configured = |path| self.configured(RESOURCES, "default-resources", path);
+        let defaults = configured("useDefaultDelimiters").pop().map_or(!self.boot, |on| on == "true");
+        let extra = configured("delimiters/*");
         let delimiters = Delimiters { dollar: defaults || extra.iter().any(|mark| mark.starts_with('$')), at: true };
         // A pom's list replaces its parent's, while a profile adds to its pom's.
-        let listed = self.chain.iter().map(|pom| layers(pom).flat_map(|layer| layer.all("build/resources/resource")));
+        let listed = self.chain.iter().map(|pom| layers(pom).flat_map(|layer| layer.all(words.resources)));
         if let Some(resources) = listed.map(Vec::from_iter).find(|resources| !resources.is_empty()) {
-            return resources.into_iter().filter_map(|resource| self.resource_root(resource, delimiters)).collect();
+            return resources.into_iter().filter_map(|it| self.resource_root(words, it, delimiters)).collect();
         }
-        let whole = || ResourceRoot::whole(self.path("src/main/resources"));
-        let includes = BOOT_CONFIGURATION.into_iter().filter_map(resources::pattern).collect();
-        let filtered = ResourceRoot { includes, filtering: Some(delimiters), ..whole() };
-        [whole()].into_iter().chain(self.boot.then_some(filtered)).collect()
+        let whole = || ResourceRoot::whole(self.path(&format!("src/{}/resources", words.set)));
+        let patterns = Patterns::new(&BOOT_CONFIGURATION, &[]);
+        let filtered = ResourceRoot { patterns, filtering: Some(delimiters), ..whole() };
+        [whole()].into_iter().chain((self.boot && words.set == "main").then_some(filtered)).collect()
     }
 
     /// Nothing, for one that is copied to somewhere outside the class folder.
-    fn resource_root(&self, resource: &Element, delimiters: Delimiters) -> Option<ResourceRoot> {
-        let patterns = |path| self.values(resource, path).iter().filter_map(|ant| resources::pattern(ant)).collect();
-        let class_folder = self.path("${project.build.outputDirectory}");
+    fn resource_root(&self, words: &Words, resource: &Element, delimiters: Delimiters) -> Option<ResourceRoot> {
+        let class_folder = self.path(words.output);
         let target = resolve(&class_folder, &self.values(resource, "targetPath").pop().unwrap_or_default());
         let folder = |part: Component| format!("{}/", part.as_os_str().to_string_lossy());
         Some(ResourceRoot {
             folder: self.path(resource.value("directory")?),
             prefix: target.strip_prefix(&class_folder).ok()?.components().map(folder).collect(),
-            includes: patterns("includes/*"),
-            excludes: patterns("excludes/*"),
+            patterns: Patterns::new(&self.values(resource, "includes/*"), &self.values(resource, "excludes/*")),
             filtering: (self.values(resource, "filtering") == ["true"]).then_some(delimiters),
         })
     }
 
-    fn source_roots(&self, build_folder: &Path) -> Vec<PathBuf> {
+    fn source_roots(&self, words: &Words, build_folder: &Path) -> Vec<PathBuf> {
         let added = (self.plugins("build-helper-maven-plugin").into_iter())
             .flat_map(|plugin| plugin.all("executions/execution"))
-            .filter(|execution| execution.all("goals/goal").iter().any(|goal| goal.text == "add-source"))
+            .filter(|execution| execution.all("goals/goal").iter().any(|goal| goal.text == words.added))
             .flat_map(|execution| execution.all("configuration/sources/*"))
             .map(|source| self.path(&source.text))
             .filter(|root| !root.starts_with(build_folder));
-        [self.path("${project.build.sourceDirectory}")].into_iter().chain(added).collect()
+        [self.path(words.sources)].into_iter().chain(added).collect()
     }
 
-    fn into_module(self) -> Module {
+    fn test_jvm(&self) -> TestJvm {
+        let pairs = |path| {
+            let elements = self.configuration(SUREFIRE, "default-test", path).into_iter();
+            elements.map(|element| (element.name.clone(), self.properties.expand(&element.text)))
+        };
+        let line =
+            self.configured(SUREFIRE, "default-test", "argLine").pop().or_else(|| self.properties.get("argLine"));
+        let mut options = split_arguments(&self.properties.expand(&line.unwrap_or_default().replace("@{", "${")));
+        options.extend(pairs("systemPropertyVariables/*").map(|(name, value)| format!("-D{name}={value}")));
+        // Plugins that do not run here, such as JaCoCo's, would have filled these in.
+        options.retain(|option| !option.contains("${"));
+        TestJvm { options, environment: pairs("environmentVariables/*").collect() }
+    }
+
+    fn modules(&self) -> Vec<Module> {
+        let name =
+            self.values(&self.chain[0].project, "artifactId").pop().unwrap_or_else(|| folder_name(self.folder()));
+        let main = Module { name: name.clone(), is_main: true, ..self.module(&MAIN) };
+        if self.chain[0].project.value("packaging") == Some("pom") {
+            return vec![Module { source_roots: Vec::new(), resource_roots: Vec::new(), ..main }];
+        }
+        let mut test = self.module(&TEST);
+        [&mut test.compile, &mut test.runtime].into_iter().for_each(|path| path.modules.insert(0, name.clone()));
+        vec![main, Module { name: format!("{name}.test"), is_test: true, test_jvm: self.test_jvm(), ..test }]
+    }
+
+    fn module(&self, words: &Words) -> Module {
         let build_folder = self.path("${project.build.directory}");
-        let has_code = self.chain[0].project.value("packaging") != Some("pom");
-        let folder_name = || self.folder().file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let dependencies = (self.layers().flat_map(|layer| layer.all("dependencies/dependency")))
+            .filter(|dependency| words.set == "test" || dependency.value("scope") != Some("test"))
+            .flat_map(|dependency| {
+                let of_tests =
+                    dependency.value("type") == Some("test-jar") || dependency.value("classifier") == Some("tests");
+                let ending = if of_tests { ".test" } else { "" };
+                self.values(dependency, "artifactId").into_iter().map(move |name| name + ending)
+            });
+        let path = ClassPath { modules: dependencies.collect(), jars: Vec::new() };
+        let patterns = |path| self.configured(COMPILER, words.execution, path);
+        let manifest_entry = "archive/manifestEntries/Automatic-Module-Name";
         Module {
-            name: self.values(&self.chain[0].project, "artifactId").pop().unwrap_or_else(folder_name),
             folder: self.folder().to_owned(),
-            source_roots: if has_code { self.source_roots(&build_folder) } else { Vec::new() },
-            resource_roots: if has_code { self.resource_roots() } else { Vec::new() },
-            class_folder: Some(self.path("${project.build.outputDirectory}")),
+            source_roots: self.source_roots(words, &build_folder),
+            source_patterns: Patterns::new(&patterns(words.includes), &patterns(words.excludes)),
+            resource_roots: self.resource_roots(words),
+            class_folders: vec![self.path(words.output)],
             build_folder: Some(build_folder),
-            encoding: self.compiler_setting("encoding", "project.build.sourceEncoding"),
-            compiler: self.compiler(),
-            dependencies: (self.layers().flat_map(|layer| layer.all("dependencies/dependency")))
-                .filter(|dependency| dependency.value("scope") != Some("test"))
-                .flat_map(|dependency| self.values(dependency, "artifactId"))
-                .collect(),
-            properties: self.properties,
+            encoding: self.compiler_setting(words, "encoding", "project.build.sourceEncoding"),
+            compiler: self.compiler(words),
+            compile: path.clone(),
+            runtime: path,
+            automatic_name: self.configured("maven-jar-plugin", "default-jar", manifest_entry).pop(),
+            properties: self.properties.clone(),
+            ..Module::default()
         }
     }
+}
+
+/// Splits at white space outside quotes.
+fn split_arguments(line: &str) -> Vec<String> {
+    let (mut arguments, mut quote) = (vec![String::new()], None);
+    for next in line.chars() {
+        match next {
+            _ if quote == Some(next) => quote = None,
+            '"' | '\'' if quote.is_none() => quote = Some(next),
+            _ if next.is_whitespace() && quote.is_none() => arguments.push(String::new()),
+            _ => arguments.last_mut().into_iter().for_each(|last| last.push(next)),
+        }
+    }
+    arguments.retain(|argument| !argument.is_empty());
+    arguments
 }

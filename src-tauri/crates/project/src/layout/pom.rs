@@ -1,9 +1,6 @@
 //! Reads one pom.xml into a tree.
 
-use std::{
-    ops::Range,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use roxmltree::{Document, Node, ParsingOptions};
 
@@ -14,10 +11,9 @@ const MAX_NESTING: i32 = 100;
 const MAX_ENTITY_NAMES: usize = 50;
 
 #[derive(Debug)]
-pub(crate) struct Pom {
+pub(super) struct Pom {
     pub path: PathBuf,
     pub(super) project: Element,
-    text: String,
 }
 
 #[derive(Debug)]
@@ -25,7 +21,6 @@ pub(super) struct Element {
     pub name: String,
     pub text: String,
     pub children: Vec<Element>,
-    range: Range<usize>,
 }
 
 impl Pom {
@@ -35,10 +30,13 @@ impl Pom {
         let declaration = start.split_once("?>").and_then(|(declaration, _)| declaration.split_once("encoding"));
         let declared = declaration.and_then(|(_, rest)| rest.split(['"', '\'']).nth(1));
         let (name, mark) = encoding::detect(&bytes, declared);
-        let text = encoding::decode(&bytes[mark..], name);
+        Pom::parse(path, &encoding::decode(&bytes[mark..], name))
+    }
+
+    pub fn parse(path: &Path, text: &str) -> Result<Pom> {
         // The text is UTF-8 from here on, whatever it declared. Its lines keep their numbers.
         let body = text.trim_start().strip_prefix("<?xml").and_then(|rest| rest.split_once("?>"));
-        let body = body.map_or(&*text, |(_, body)| body);
+        let body = body.map_or(text, |(_, body)| body);
         let mut text = "\n".repeat(text[..text.len() - body.len()].matches('\n').count()) + body;
         if nests_too_deeply(&text) {
             return Err(bad(path, format!("its elements nest more than {MAX_NESTING} deep")));
@@ -46,7 +44,7 @@ impl Pom {
         for _ in 0..MAX_ENTITY_NAMES {
             let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
             match Document::parse_with_options(&text, options).map(|xml| Element::from(xml.root_element())) {
-                Ok(project) if project.name == "project" => return Ok(Pom { path: path.to_owned(), project, text }),
+                Ok(project) if project.name == "project" => return Ok(Pom { path: path.to_owned(), project }),
                 Ok(other) => return Err(bad(path, format!("its root is <{}>, not <project>", other.name))),
                 // Maven takes HTML's entities, which turn up in people's names.
                 Err(roxmltree::Error::UnknownEntityReference(name, _)) => {
@@ -60,18 +58,6 @@ impl Pom {
 
     pub(super) fn folder(&self) -> &Path {
         self.path.parent().unwrap_or(&self.path)
-    }
-
-    /// The pom with no plugin bound to its build, which then generates and checks nothing.
-    pub fn without_plugins(&self) -> String {
-        let builds = self.project.all("build/plugins").into_iter();
-        let mut plugins: Vec<_> = builds.chain(self.project.all("profiles/profile/build/plugins")).collect();
-        plugins.sort_by_key(|element| element.range.start);
-        let mut text = self.text.clone();
-        for element in plugins.into_iter().rev() {
-            text.replace_range(element.range.clone(), "");
-        }
-        text
     }
 }
 
@@ -101,7 +87,6 @@ impl Element {
             name: node.tag_name().name().to_owned(),
             text: text.trim().to_owned(),
             children: node.children().filter(Node::is_element).map(Element::from).collect(),
-            range: node.range(),
         }
     }
 

@@ -41,19 +41,40 @@ const PLAIN_EXTENSIONS: [&str; 16] = [
 const NEVER_FILTERED: [&str; 6] = ["jpg", "jpeg", "gif", "bmp", "png", "ico"];
 const NEVER_COPIED: [&str; 7] = [".git", ".gitignore", ".gitattributes", ".svn", ".hg", "CVS", ".DS_Store"];
 
-#[derive(Debug, Default)]
+/// The files under a folder that a build takes.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Patterns {
+    includes: Vec<Pattern>,
+    excludes: Vec<Pattern>,
+}
+
+impl Patterns {
+    pub fn new(includes: &[impl AsRef<str>], excludes: &[String]) -> Patterns {
+        Patterns {
+            includes: includes.iter().filter_map(|ant| pattern(ant.as_ref())).collect(),
+            excludes: excludes.iter().filter_map(|ant| pattern(ant)).collect(),
+        }
+    }
+
+    pub fn admit(&self, root: &Path, file: &Path) -> bool {
+        let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
+        let matches = |patterns: &[Pattern]| patterns.iter().any(|it| it.matches_with(&name_in(root, file), options));
+        (self.includes.is_empty() || matches(&self.includes)) && !matches(&self.excludes)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
 pub(crate) struct ResourceRoot {
     pub folder: PathBuf,
     /// What goes before each file's name.
     pub prefix: String,
-    pub includes: Vec<Pattern>,
-    pub excludes: Vec<Pattern>,
+    pub patterns: Patterns,
     pub filtering: Option<Delimiters>,
 }
 
 pub(crate) struct ResourceFile {
     pub name: String,
-    path: PathBuf,
+    pub path: PathBuf,
     filtering: Option<Delimiters>,
 }
 
@@ -67,12 +88,10 @@ impl ResourceRoot {
             let name = entry.file_name().to_string_lossy();
             !(NEVER_COPIED.contains(&&*name) || name.ends_with('~') || name.starts_with("._") || name.starts_with(".#"))
         };
-        let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
         let mut files = Vec::new();
         for path in walk::files(&self.folder, copied)? {
-            let name = name_in(&self.folder, &path);
-            let matches = |patterns: &[Pattern]| patterns.iter().any(|pattern| pattern.matches_with(&name, options));
-            if (self.includes.is_empty() || matches(&self.includes)) && !matches(&self.excludes) {
+            if self.patterns.admit(&self.folder, &path) {
+                let name = name_in(&self.folder, &path);
                 let filtering = self.filtering.filter(|_| !has_extension(&path, &NEVER_FILTERED));
                 files.push(ResourceFile { name: format!("{}{name}", self.prefix), path, filtering });
             }
@@ -82,7 +101,7 @@ impl ResourceRoot {
 }
 
 /// Translates one of Maven's patterns, in which only `*`, `**` and `?` are special.
-pub(super) fn pattern(ant: &str) -> Option<Pattern> {
+fn pattern(ant: &str) -> Option<Pattern> {
     let mut ant = ant.replace('\\', "/").replace('[', "[[]");
     if ant.ends_with('/') {
         ant.push_str("**");
@@ -127,7 +146,7 @@ fn in_plain_folder(layout: &Layout) -> Result<Vec<ResourceFile>> {
         .collect())
 }
 
-fn name_in(root: &Path, file: &Path) -> String {
+pub(crate) fn name_in(root: &Path, file: &Path) -> String {
     file.iter().skip(root.iter().count()).map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
 }
 

@@ -1,4 +1,4 @@
-//! Finds and reads the main Java sources.
+//! Finds and reads the Java sources.
 
 use std::{
     borrow::Cow,
@@ -20,8 +20,9 @@ const OUTPUT_FOLDERS: [&str; 5] = ["target", "build", "out", "bin", "classes"];
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Source {
     pub path: PathBuf,
+    pub module: String,
     /// The folder of its module.
-    pub module: PathBuf,
+    base: PathBuf,
     pub package: String,
     pub encoding: String,
     /// With no byte order mark.
@@ -33,7 +34,14 @@ impl Source {
         let (encoding, mark) = encoding::detect(&bytes, module.encoding.as_deref());
         bytes.drain(..mark);
         let package = syntax::package_of(&encoding::decode(&bytes, encoding));
-        Source { path, module: module.folder.clone(), package, encoding: encoding.to_owned(), bytes }
+        Source {
+            path,
+            module: module.name.clone(),
+            base: module.folder.clone(),
+            package,
+            encoding: encoding.to_owned(),
+            bytes,
+        }
     }
 
     pub fn text(&self) -> Cow<'_, str> {
@@ -50,27 +58,35 @@ impl Source {
 
     /// The folder that its package's folders start in, or its own folder when they do not match the package.
     pub(super) fn root(&self) -> &Path {
-        let folder = self.path.parent().unwrap_or(&self.module);
+        let folder = self.path.parent().unwrap_or(&self.base);
         let package: PathBuf = self.package.split_terminator('.').collect();
         let root = folder.ancestors().nth(package.iter().count()).filter(|_| folder.ends_with(&package));
-        root.map_or(folder, |root| if root.starts_with(&self.module) { root } else { &self.module })
+        root.map_or(folder, |root| if root.starts_with(&self.base) { root } else { &self.base })
     }
 
     /// A folder named like build output is none when it is a package, as in `com/acme/build`.
     fn is_build_output(&self) -> bool {
-        output_folders(&self.path, &self.module).any(|folder| !self.package.split('.').any(|part| folder == part))
+        output_folders(&self.path, &self.base).any(|folder| !self.package.split('.').any(|part| folder == part))
     }
 }
 
-/// Every main source, `package-info.java` too, in a stable order.
+/// Every source that is no test, less `module-info.java`.
 pub(crate) fn read_sources(layout: &Layout) -> Result<Vec<Source>> {
+    let mut sources = read_sources_of(layout, &layout.modules.iter().filter(|it| !it.is_test).collect::<Vec<_>>())?;
+    sources.retain(|source| source.stem() != "module-info");
+    Ok(sources)
+}
+
+/// In a stable order. A file in two modules belongs to the first.
+pub(crate) fn read_sources_of(layout: &Layout, modules: &[&Module]) -> Result<Vec<Source>> {
     let plain = layout.tool == Tool::None;
     let mut files = Vec::new();
-    for module in &layout.modules {
+    for &module in modules {
         for root in &module.source_roots {
             let found =
                 walk::files(root, |entry| if plain { in_plain_folder(entry) } else { !walk::is_hidden(entry) })?;
-            files.extend(found.into_iter().filter(|path| is_source(path)).map(|path| (path, module)));
+            let is_compiled = |path: &PathBuf| is_source(path) && module.source_patterns.admit(root, path);
+            files.extend(found.into_iter().filter(is_compiled).map(|path| (path, module)));
         }
     }
     if files.len() > MAX_SOURCES {
@@ -92,7 +108,7 @@ pub(crate) fn read_sources(layout: &Layout) -> Result<Vec<Source>> {
 }
 
 fn is_source(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "java") && !path.ends_with("module-info.java")
+    path.extension().is_some_and(|extension| extension == "java")
 }
 
 pub(super) fn in_plain_folder(entry: &DirEntry) -> bool {
@@ -115,7 +131,9 @@ pub(super) fn output_folders<'a>(file: &'a Path, root: &Path) -> impl Iterator<I
 pub(crate) fn generated_names(layout: &Layout) -> Result<Vec<String>> {
     let is_generated = |entry: &DirEntry| entry.depth() > 1 || entry.file_name().to_string_lossy().starts_with("gen");
     let mut names = Vec::new();
-    for folder in layout.modules.iter().filter_map(|module| module.build_folder.as_ref()) {
+    for folder in
+        layout.modules.iter().filter(|module| module.is_main).filter_map(|module| module.build_folder.as_ref())
+    {
         let files = walk::files(folder, is_generated)?;
         let stems = files.iter().filter(|path| is_source(path)).filter_map(|path| path.file_stem());
         names.extend(stems.map(|stem| stem.to_string_lossy().into_owned()));

@@ -116,7 +116,7 @@ pub fn run(command: &mut Command) -> String {
 pub fn java(plan: &LaunchPlan) -> Command {
     let mut java = Command::new(&plan.java);
     java.current_dir(&plan.working_dir).arg("-XX:TieredStopAtLevel=1");
-    java.arg("-cp").arg(env::join_paths(&plan.class_path).unwrap()).arg(&plan.main_class);
+    java.args(&plan.jvm_options).arg("-cp").arg(env::join_paths(&plan.class_path).unwrap()).arg(&plan.main_class);
     java
 }
 

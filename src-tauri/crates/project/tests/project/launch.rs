@@ -69,7 +69,7 @@ async fn mavens_own_errors_are_shown_and_a_release_beyond_the_jdk_is_refused() {
         "<dependencies><dependency><groupId>g</groupId><artifactId>a</artifactId></dependency></dependencies>";
     let fixture = Fixture::with(&[("pom.xml", &pom("app", no_version)), ("src/main/java/Main.java", &main_class("1"))]);
     let error = fixture.plan("Main").await.unwrap_err();
-    assert!(matches!(&error, ProjectError::Maven(lines) if lines.contains("g:a:jar is missing")), "{error}");
+    assert!(matches!(&error, ProjectError::Build { reason, .. } if reason.contains("g:a:jar is missing")), "{error}");
 
     fixture
         .write("pom.xml", pom("app", "<properties><maven.compiler.release>99</maven.compiler.release></properties>"));

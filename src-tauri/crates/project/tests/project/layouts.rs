@@ -86,16 +86,27 @@ fn the_boot_parent_filters_at_signs_in_application_files_alone() {
     assert_eq!(resources(&fixture), ["application.yml filtered", "config/application-dev.properties", "other.yml"]);
 }
 
-#[tokio::test]
-async fn a_gradle_folder_is_read_by_convention_and_cannot_be_launched() {
+#[test]
+fn a_gradle_folder_is_read_by_convention_until_gradle_has_been_asked() {
     let fixture = Fixture::with(&[
-        ("build.gradle.kts", ""),
-        ("buildSrc/Plugin.java", ""),
+        ("settings.gradle.kts", ""),
+        ("build.gradle.kts", "dependencies { implementation(project(\":libs:core\")) }"),
+        ("buildSrc/src/main/java/Plugin.java", ""),
+        ("libs/core/src/main/java/B.java", ""),
+        ("src/test/java/ATest.java", ""),
         ("src/main/java/A.java", "class A { public static void main(String[] a) {} }"),
         ("src/main/resources/logo.png", ""),
     ]);
-    assert_eq!((classes(&fixture), resources(&fixture)), (vec!["A".to_owned()], vec!["logo.png".to_owned()]));
-    assert!(fixture.plan("A").await.unwrap_err().to_string().contains("Start the program with Gradle"));
+    assert_eq!(
+        (classes(&fixture), resources(&fixture)),
+        (vec!["A".to_owned(), "B".to_owned()], vec!["logo.png".to_owned()])
+    );
+    let project = fixture.project();
+    let modules = project.modules().iter().map(|it| format!("{} {:?}", it.name, it.compile.modules));
+    assert_eq!(
+        Vec::from_iter(modules),
+        [r#"my project ["libs:core"]"#, r#"my project.test ["my project"]"#, "libs:core []"]
+    );
 }
 
 #[test]

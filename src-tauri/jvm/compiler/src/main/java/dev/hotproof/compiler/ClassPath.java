@@ -45,7 +45,7 @@ final class ClassPath {
         try (ZipFile zip = new ZipFile(outer)) {
             ZipEntry jar = zip.getEntry(inner);
             if (jar != null && !jar.isDirectory()) {
-                return write(zip, jar, copy.resolve("library.jar"));
+                return write(zip, jar, copy.resolve(new File(inner).getName()));
             }
             String folder = inner.isEmpty() ? "" : inner + "/";
             for (ZipEntry entry : Collections.list(zip.entries())) {
@@ -70,20 +70,12 @@ final class ClassPath {
         return file;
     }
 
-    /** A JVM passes over a file that is no jar, while javac stops at it. */
-    List<File> readableFiles() {
-        return entries.stream().filter(Entry::isReadable).map(entry -> entry.file).collect(Collectors.toList());
-    }
-
-    /** Changes when a jar is rewritten, or an entry comes or goes. */
-    List<Long> stamps() {
-        List<Long> stamps = new ArrayList<>();
-        for (Entry entry : entries) {
-            boolean folder = entry.file.isDirectory();
-            stamps.add(folder ? -1 : entry.file.length());
-            stamps.add(folder ? -1 : entry.file.lastModified());
-        }
-        return stamps;
+    /** The target's entries, and then those libraries of which it has no copy. */
+    List<File> followedBy(List<File> libraries) {
+        List<File> files = entries.stream().map(entry -> entry.file).collect(Collectors.toList());
+        Set<String> held = files.stream().map(file -> file.getName() + file.length()).collect(Collectors.toSet());
+        libraries.stream().filter(it -> !it.isFile() || !held.contains(it.getName() + it.length())).forEach(files::add);
+        return files;
     }
 
     Set<String> find(List<String> topLevelClasses) {

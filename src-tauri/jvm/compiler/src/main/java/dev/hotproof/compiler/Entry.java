@@ -27,7 +27,8 @@ final class Entry {
         this.extracted = extracted;
     }
 
-    boolean isReadable() {
+    /** A JVM passes over a file that is no jar, while javac stops at it. */
+    static boolean isReadable(File file) {
         if (!file.isFile()) {
             return file.isDirectory();
         }

@@ -3,9 +3,7 @@ package dev.hotproof.compiler;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.file.Paths;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -16,9 +14,11 @@ import java.util.Set;
  * <pre>
  * FIND     [class]
  *       -&gt; [class on the class path]
- * COMPILE  [option] [declared class] [generated name] [output folder] [class to forget] [class, bytes]
- *          [file name, encoding, bytes]
- *       -&gt; [source index or -1, line, column, message] [source index, class, bytes]
+ * COMPILE  [option] [declared class] [generated name] [output folder] [library]
+ *          [processor path] [processor] revision, folder for generated files [module]
+ *          [class to forget] [class, bytes] [file, encoding, bytes]
+ *       -&gt; [generated source] [annotation] [module path]
+ *          [source index or -1, line, column, message] [source index or -1, class, bytes]
  * </pre>
  *
  * The other requests have classes of their own, such as {@link SnippetRequest}.
@@ -72,40 +72,12 @@ public final class Main {
     private void find() throws IOException {
         Set<String> found = classPath.find(wire.readTexts());
         wire.writeInt(FIND);
-        wire.writeInt(found.size());
-        for (String name : found) {
-            wire.writeText(name);
-        }
+        wire.writeTexts(found);
     }
 
     private void compile() throws IOException {
-        List<String> options = wire.readTexts();
-        StaleClasses stale = new StaleClasses(wire.readTexts(), wire.readTexts(), wire.readTexts());
-        wire.readTexts().forEach(projectClasses::remove);
-        for (int left = wire.readInt(); left > 0; left--) {
-            projectClasses.put(wire.readText(), wire.readBytes());
-        }
-        List<Source> sources = new ArrayList<>();
-        for (int left = wire.readInt(); left > 0; left--) {
-            sources.add(new Source(sources.size(), wire.readText(), wire.readText(), wire.readBytes()));
-        }
-
-        List<Problem> problems = new ArrayList<>();
-        List<MemoryClass> classes = compiler.compile(options, sources, projectClasses, stale, problems);
-
+        Outcome outcome = compiler.compile(new Job(wire, projectClasses), projectClasses);
         wire.writeInt(COMPILE);
-        wire.writeInt(problems.size());
-        for (Problem problem : problems) {
-            wire.writeInt(problem.source);
-            wire.writeInt(problem.line);
-            wire.writeInt(problem.column);
-            wire.writeText(problem.message);
-        }
-        wire.writeInt(classes.size());
-        for (MemoryClass compiled : classes) {
-            wire.writeInt(compiled.source);
-            wire.writeText(compiled.binaryName);
-            wire.writeBytes(compiled.bytes());
-        }
+        outcome.write(wire);
     }
 }

@@ -21,7 +21,7 @@ final class MemoryClass extends SimpleJavaFileObject {
         this.bytes = bytes;
     }
 
-    static URI uri(String path) {
+    private static URI uri(String path) {
         try {
             return new URI("memory", null, path, null);
         } catch (URISyntaxException impossible) {

@@ -18,13 +18,18 @@ import javax.tools.StandardLocation;
 
 /** What one compile sees: the project's current classes, then the class path less its stale classes and its sources. */
 final class MemoryFiles extends ForwardingJavaFileManager<JavaFileManager> {
-    final List<MemoryClass> written = new ArrayList<>();
+    /** Where javac looks for the project's classes: in a named module, that is its output. */
+    private final Location own;
+    private final Outcome outcome;
     private final Map<String, List<String>> namesByPackage = new HashMap<>();
     private final Map<String, byte[]> projectClasses;
     private final Predicate<String> hidden;
 
-    MemoryFiles(JavaFileManager disk, Map<String, byte[]> projectClasses, Predicate<String> hidden) {
+    MemoryFiles(JavaFileManager disk, Location own, Map<String, byte[]> projectClasses, Predicate<String> hidden,
+            Outcome outcome) {
         super(disk);
+        this.own = own;
+        this.outcome = outcome;
         this.projectClasses = projectClasses;
         this.hidden = hidden;
         for (String name : projectClasses.keySet()) {
@@ -35,15 +40,17 @@ final class MemoryFiles extends ForwardingJavaFileManager<JavaFileManager> {
     @Override
     public Iterable<JavaFileObject> list(Location location, String packageName, Set<Kind> kinds, boolean recurse)
             throws IOException {
-        if (location != StandardLocation.CLASS_PATH) {
+        if (location != StandardLocation.CLASS_PATH && location != own) {
             return super.list(location, packageName, kinds, recurse);
         }
         List<JavaFileObject> files = new ArrayList<>();
         if (!kinds.contains(Kind.CLASS)) {
             return files;
         }
-        for (String name : namesByPackage.getOrDefault(packageName, Collections.emptyList())) {
-            files.add(new MemoryClass(name, Problem.NO_SOURCE, projectClasses.get(name)));
+        if (location == own) {
+            for (String name : namesByPackage.getOrDefault(packageName, Collections.emptyList())) {
+                files.add(new MemoryClass(name, Problem.NO_SOURCE, projectClasses.get(name)));
+            }
         }
         for (JavaFileObject file : super.list(location, packageName, EnumSet.of(Kind.CLASS), recurse)) {
             if (!hidden.test(super.inferBinaryName(location, file))) {
@@ -55,7 +62,7 @@ final class MemoryFiles extends ForwardingJavaFileManager<JavaFileManager> {
 
     @Override
     public JavaFileObject getJavaFileForInput(Location location, String className, Kind kind) throws IOException {
-        boolean isClass = location == StandardLocation.CLASS_PATH && kind == Kind.CLASS;
+        boolean isClass = location == own && kind == Kind.CLASS;
         byte[] bytes = isClass ? projectClasses.get(className) : null;
         return bytes == null
                 ? super.getJavaFileForInput(location, className, kind)
@@ -73,9 +80,13 @@ final class MemoryFiles extends ForwardingJavaFileManager<JavaFileManager> {
     }
 
     @Override
-    public JavaFileObject getJavaFileForOutput(Location location, String className, Kind kind, FileObject sibling) {
-        MemoryClass output = new MemoryClass(className, ((Source) sibling).index, new byte[0]);
-        written.add(output);
+    public JavaFileObject getJavaFileForOutput(Location location, String className, Kind kind, FileObject sibling)
+            throws IOException {
+        if (kind != Kind.CLASS) {
+            return super.getJavaFileForOutput(location, className, kind, null);
+        }
+        MemoryClass output = new MemoryClass(className, outcome.indexOf(sibling), new byte[0]);
+        outcome.classes.add(output);
         return output;
     }
 }

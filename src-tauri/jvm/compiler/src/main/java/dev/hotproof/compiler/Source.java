@@ -1,5 +1,6 @@
 package dev.hotproof.compiler;
 
+import java.io.File;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
@@ -15,8 +16,9 @@ final class Source extends SimpleJavaFileObject {
     private final byte[] bytes;
     private String text = "";
 
-    Source(int index, String fileName, String encoding, byte[] bytes) {
-        super(MemoryClass.uri("/" + index + "/" + fileName), Kind.SOURCE);
+    Source(int index, String path, String encoding, byte[] bytes) {
+        // Lombok finds its lombok.config from here.
+        super(new File(path).toURI(), Kind.SOURCE);
         this.index = index;
         this.encoding = encoding;
         this.bytes = bytes;
@@ -28,7 +30,7 @@ final class Source extends SimpleJavaFileObject {
         try {
             decoder = Charset.forName(encoding).newDecoder();
         } catch (IllegalArgumentException unknown) {
-            return Optional.of(problem(0, "Java knows no encoding named " + encoding + "; correct it in the pom"));
+            return Optional.of(problem(0, "Java knows no encoding named " + encoding + "; correct it in the build file"));
         }
         ByteBuffer input = ByteBuffer.wrap(bytes);
         CharBuffer output = CharBuffer.allocate((int) Math.ceil(bytes.length * (double) decoder.maxCharsPerByte()));
@@ -37,7 +39,7 @@ final class Source extends SimpleJavaFileObject {
         if (!valid) {
             return Optional.of(problem(text.length(), String.format(
                     "byte 0x%02X is not valid %s; save the file as %2$s, or name its encoding in the pom's"
-                            + " project.build.sourceEncoding",
+                            + " project.build.sourceEncoding or Gradle's options.encoding",
                     bytes[Math.min(input.position(), bytes.length - 1)], encoding)));
         }
         int zero = text.indexOf('\0');

@@ -9,6 +9,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 
 /** The values on the pipe: big-endian ints, and bytes, UTF-8 texts and lists that follow their length. */
@@ -54,6 +55,13 @@ final class Wire {
 
     void writeText(String text) throws IOException {
         writeBytes(text.getBytes(StandardCharsets.UTF_8));
+    }
+
+    void writeTexts(Collection<String> texts) throws IOException {
+        out.writeInt(texts.size());
+        for (String text : texts) {
+            writeText(text);
+        }
     }
 
     void flush() throws IOException {

@@ -20,7 +20,7 @@ import org.eclipse.aether.RepositorySystem;
 
 /**
  * Cuts a build down to its source generators, sends what they write to Hotproof's folder, and then describes each
- * module in a file there. The hotproof-project crate's {@code model/answer.rs} has the format.
+ * module in a file there. The hotproof-project crate's {@code layout/model/answer.rs} has the format.
  */
 @Named("hotproof")
 @Singleton
