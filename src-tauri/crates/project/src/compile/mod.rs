@@ -27,9 +27,9 @@ use crate::{
     layout::{self, Layout, Module, Source, model},
     syntax::Outline,
 };
-pub use single_file::FileOutcome;
 use helper::{Helper, Job, Outcome};
 use module::{Compiled, Round};
+pub use single_file::FileOutcome;
 pub use staging::{RunPath, Staging};
 pub use workshop::Workshop;
 

@@ -21,10 +21,13 @@ impl Workshop {
         swapped: &BTreeMap<String, Arc<[u8]>>,
     ) -> Result<FileOutcome> {
         let mut request = Message::default();
-        let options = ["-proc:none", "-implicit:none", "-g"].map(String::from);
+        let options = ["-implicit:none", "-g"].map(String::from);
         request.texts(&[&options[..], &self.release_options()].concat());
-        // Nothing is declared, generated, stale or to be forgotten.
-        (0..4).for_each(|_| request.number(0));
+        // Nothing is declared, generated or stale, and there are no libraries or processors.
+        (0..7).for_each(|_| request.number(0));
+        request.bytes("generated");
+        // Nor are there modules, or classes to forget.
+        (0..2).for_each(|_| request.number(0));
         request.number(swapped.len());
         for (class, bytes) in swapped {
             request.bytes(class);
@@ -38,6 +41,10 @@ impl Workshop {
 
 async fn read_outcome(replies: &mut Replies) -> io::Result<FileOutcome> {
     let (mut problems, mut classes) = (Vec::new(), BTreeMap::new());
+    // The lists about processors and modules.
+    for _ in 0..3 {
+        replies.texts().await?;
+    }
     for _ in 0..replies.number().await? {
         let (source, line, column) = (replies.number().await?, replies.number().await?, replies.number().await?);
         let message = replies.text().await?;
