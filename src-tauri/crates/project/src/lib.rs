@@ -12,10 +12,13 @@ mod process;
 mod project;
 mod syntax;
 
-pub use compile::{Build, Classes, CompileSettings, CompiledClass, FileOutcome, Workshop};
+pub use compile::{
+    Build, ClassFormat, Classes, CompileSettings, CompiledClass, FileOutcome, RunPath, Staging, Workshop,
+};
 pub use editing::{EditError, EditedFile, ProjectFolder};
 pub use error::{Diagnostic, ProjectError};
 pub use jdk::compiler_homes;
 pub use launch::{LaunchPlan, RunConfiguration, RunKind};
+pub use layout::{ClassPath, Module, TestJvm};
 pub use lookup::{SourceIndex, SourceText};
 pub use project::{Project, Resource, SourceFile};
