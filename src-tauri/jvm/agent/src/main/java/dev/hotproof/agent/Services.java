@@ -5,6 +5,8 @@ import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import dev.hotproof.agent.bytes.ClassBytes;
 import dev.hotproof.agent.bytes.Swap;
+import dev.hotproof.agent.call.CacheHooks;
+import dev.hotproof.agent.call.Calling;
 import dev.hotproof.agent.call.Console;
 import dev.hotproof.agent.call.HandoffHooks;
 import dev.hotproof.agent.call.Invocation;
@@ -41,6 +43,7 @@ final class Services implements Server.Handler {
     private final Exchanges exchanges = new Exchanges(recorder, servers, this::hasJournal);
     private final Announcements announcements = new Announcements();
     private final ClassBytes classes;
+    private final Calling calling;
     private final Server server;
     private volatile String journal;
 
@@ -49,7 +52,8 @@ final class Services implements Server.Handler {
         server = new Server(this);
         Runtime.getRuntime().addShutdownHook(Daemons.create("exit", this::exit));
         recorder.awaitFirstBackend();
-        classes = new ClassBytes(instrumentation, Arrays.asList(handoffs, servers, new ReactorHooks(), recorder.logHooks, recorder.jdbcHooks));
+        classes = new ClassBytes(instrumentation, Arrays.asList(handoffs, new CacheHooks(), servers, new ReactorHooks(), recorder.logHooks, recorder.jdbcHooks));
+        calling = new Calling(classes, recorder, this);
         classes.install();
     }
 
@@ -82,7 +86,12 @@ final class Services implements Server.Handler {
                 journal = Json.text(request, "journal", null);
                 return new JsonObject();
             case "invoke":
-                return new Invocation(request, classes, recorder).run();
+            case "class_loaders":
+            case "match_arguments":
+            case "plan_trace":
+            case "begin_trace":
+            case "end_trace":
+                return calling.answer(op, request);
             case "bean_types":
                 return new Console().beanTypes(request);
             case "evaluate":
@@ -112,6 +121,7 @@ final class Services implements Server.Handler {
     public void disconnected() {
         exchanges.disconnected();
         recorder.disconnected();
+        calling.disconnected();
     }
 
     private boolean hasJournal() {

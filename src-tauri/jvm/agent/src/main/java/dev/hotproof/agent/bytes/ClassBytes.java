@@ -45,6 +45,8 @@ public final class ClassBytes {
 
     /** The latest swapped bytes by class name, for copies that load later. */
     final Map<String, Edit> edits = new ConcurrentHashMap<>();
+    /** For classes that load while it is in place. */
+    volatile Overlay overlay;
 
     private final Instrumentation instrumentation;
     private final List<Hooks> hooks;
@@ -188,7 +190,7 @@ public final class ClassBytes {
         }
     }
 
-    /** Null for a class that no swap has touched. */
+    /** Null for a class that no swap or overlay has touched. */
     History history(Class<?> type) {
         return history(type.getClassLoader(), type.getName());
     }
@@ -216,12 +218,18 @@ public final class ClassBytes {
                 beingRedefined.set(type);
                 return redefining(type, bytes);
             }
-            Edit edit = path == null || edits.isEmpty() ? null : edits.get(path.replace('/', '.'));
-            if (edit == null || loader instanceof LoadedClasses.Scratch || !edit.reaches(loader)) {
+            Overlay over = overlay;
+            if (path == null || edits.isEmpty() && over == null || loader instanceof LoadedClasses.Scratch) {
                 return null;
             }
-            Version version = edit.versionFor(loader);
-            historiesOf(loader).put(edit.name, new History(version, bytes));
+            String name = path.replace('/', '.');
+            Edit edit = edits.get(name);
+            Version edited = edit == null || !edit.reaches(loader) ? null : edit.versionFor(loader);
+            Version version = over == null ? edited : over.onLoad(loader, name, edited, bytes);
+            if (version == null) {
+                return null;
+            }
+            historiesOf(loader).put(name, new History(version, edited == null ? null : bytes));
             return version.bytes;
         }
 
@@ -260,7 +268,7 @@ public final class ClassBytes {
                 Version latest = history == null ? null : history.settle(type);
                 bytes = latest == null || latest.isIn(presented) ? presented : latest.bytes;
                 if (read != null && read.type == type) {
-                    read.bytes = bytes;
+                    read.bytes = latest == null || latest.overlay == null ? bytes : latest.overlay.without(bytes);
                     read.stale = bytes != presented;
                     return WRONG_CLASS;
                 }

@@ -41,6 +41,10 @@ final class History {
         return current;
     }
 
+    synchronized Version current() {
+        return current;
+    }
+
     synchronized boolean has(Version version) {
         return version == (proposed == null ? current : proposed);
     }

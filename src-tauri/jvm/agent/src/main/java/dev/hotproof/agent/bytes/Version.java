@@ -13,9 +13,18 @@ final class Version {
     private static final AtomicLong NEXT = new AtomicLong();
 
     final byte[] bytes;
+    /** Where these bytes are another version with an overlay on it: that version, and the overlay. Else null. */
+    final Version beneath;
+    final Overlay overlay;
     private final String marker = "hotproof-version:" + NEXT.incrementAndGet() + ";";
 
     Version(byte[] unmarked) {
+        this(unmarked, null, null);
+    }
+
+    Version(byte[] unmarked, Version beneath, Overlay overlay) {
+        this.beneath = beneath;
+        this.overlay = overlay;
         ClassReader reader = new ClassReader(unmarked);
         ClassWriter writer = new ClassWriter(reader, 0);
         reader.accept(writer, 0);

@@ -10,55 +10,71 @@ import com.google.gson.Strictness;
 import com.google.gson.stream.JsonReader;
 import dev.hotproof.agent.channel.Json;
 import dev.hotproof.agent.channel.Refusal;
+import dev.hotproof.agent.jvm.Reflect;
 import dev.hotproof.agent.values.Binder;
+import dev.hotproof.agent.values.Exchange;
 import dev.hotproof.agent.values.JsonView;
 import dev.hotproof.agent.values.Mismatch;
 import dev.hotproof.agent.values.Scalars;
+import dev.hotproof.agent.values.SpringValues;
+import dev.hotproof.agent.values.Text;
 import dev.hotproof.agent.values.Types;
+import java.io.File;
 import java.io.IOException;
 import java.io.StringReader;
-import java.lang.reflect.Method;
+import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Type;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
+import java.util.Set;
 
-/** Matches a request's arguments to a method's parameters, and converts them. */
+/** Converts a request's arguments, and tells which of them the method changed. */
 final class Arguments {
-    private static final List<String> KINDS = Arrays.asList("simple", "enum", "json_entity", "bean", "class", "unknown");
-
     final Object[] values;
 
-    private final Method method;
-    private final ClassLoader loader;
-    private final Beans beans;
+    private final JsonObject request;
+    private final Target target;
+    private final Exchange exchange;
     private final Binder binder;
-    private final List<String> names = new ArrayList<>();
+    private final List<String> names;
+    /** Whether showing it would mean walking through the application. */
+    private final boolean[] isOpaque;
     /** How each argument that the method could change looked before the call. */
     private final String[] before;
 
-    Arguments(Class<?> owner, Method method, List<JsonObject> given, ParameterNames parameterNames, Beans beans, ClassLoader loader)
-            throws ReflectiveOperationException {
-        this.method = method;
-        this.loader = loader;
-        this.beans = beans;
+    Arguments(JsonObject request, Target target, ParameterNames parameterNames, Exchange exchange) throws ReflectiveOperationException {
+        this.request = request;
+        this.target = target;
+        this.exchange = exchange;
+        Parameters parameters = new Parameters(target, parameterNames);
+        names = parameters.names;
         binder = new Binder(parameterNames);
-        values = new Object[method.getParameterCount()];
+        values = new Object[names.size()];
+        isOpaque = new boolean[values.length];
         before = new String[values.length];
-        List<String> declared = parameterNames.apply(method);
         for (int i = 0; i < values.length; i++) {
-            names.add(declared == null ? "arg" + i : declared.get(i));
-        }
-        JsonObject[] matched = match(given);
-        for (int i = 0; i < values.length; i++) {
-            String kind = Json.text(matched[i], "type", "auto");
             try {
-                values[i] = convert(matched[i], kind, Types.resolve(owner, method.getGenericParameterTypes()[i]));
+                values[i] = convert(i, parameters.argumentFor(i), parameters.type(i));
             } catch (Mismatch mismatch) {
                 throw Refusal.invalid("Parameter " + names.get(i) + mismatch.path() + ": " + mismatch.getMessage() + ".", mismatch.options());
             }
-            before[i] = kind.equals("bean") ? null : show(values[i]);
         }
+    }
+
+    /** A script may have put anything in their place. */
+    void checkEdited() {
+        for (int i = 0; i < values.length; i++) {
+            Class<?> type = target.method.getParameterTypes()[i];
+            if (values[i] == null ? type.isPrimitive() : !Scalars.boxed(type).isInstance(values[i])) {
+                throw Refusal.invalid("Parameter " + names.get(i) + " needs a " + type.getTypeName() + ", and the script's onBefore made it "
+                        + (values[i] == null ? "null" : "a " + values[i].getClass().getTypeName()) + ".");
+            }
+        }
+    }
+
+    void remember() {
+        Arrays.setAll(before, i -> isOpaque[i] ? null : show(values[i]));
     }
 
     /** The arguments that no longer look as they did. */
@@ -80,38 +96,14 @@ final class Arguments {
         return new JsonView(false).of(value).toString();
     }
 
-    private JsonObject[] match(List<JsonObject> given) {
-        JsonObject[] matched = new JsonObject[values.length];
-        if (given.size() > matched.length) {
-            throw mismatched(method.getName() + " takes " + matched.length + " arguments, not " + given.size());
-        }
-        for (int i = 0; i < given.size(); i++) {
-            int named = names.indexOf(Json.text(given.get(i), "name", null));
-            int position = named < 0 ? i : named;
-            if (matched[position] != null) {
-                throw mismatched("Parameter " + names.get(position) + " is given twice, by name or by position");
-            }
-            matched[position] = given.get(i);
-        }
-        int missing = Arrays.asList(matched).indexOf(null);
-        if (missing >= 0) {
-            throw mismatched("Parameter " + names.get(missing) + " has no argument");
-        }
-        return matched;
-    }
-
-    private Refusal mismatched(String problem) {
-        List<String> parameters = new ArrayList<>();
-        for (int i = 0; i < names.size(); i++) {
-            parameters.add(method.getGenericParameterTypes()[i].getTypeName() + " " + names.get(i));
-        }
-        return Refusal.invalid(problem + ". The method is " + method.getName() + "(" + String.join(", ", parameters) + ").", names);
-    }
-
-    private Object convert(JsonObject argument, String kind, Type declared) throws ReflectiveOperationException {
+    private Object convert(int position, int index, Type declared) throws ReflectiveOperationException {
+        JsonObject argument = target.given.get(index);
+        String kind = Json.text(argument, "type", "auto");
         Type type = narrowed(declared, Json.text(argument, "className", null));
         Class<?> raw = Types.raw(type);
         JsonElement content = Json.has(argument, "content") ? argument.get("content") : JsonNull.INSTANCE;
+        isOpaque[position] = kind.matches("bean|lambda") || raw.getName().endsWith("WebRequest");
+        binder.fileSource(new File(Json.text(request, "projectRoot", ".")), names.get(position));
         switch (kind) {
             case "auto":
             case "simple":
@@ -119,26 +111,61 @@ final class Arguments {
                 return binder.bind(content, type);
             case "json_entity":
                 return binder.bind(Scalars.covers(raw) ? content : parsedIfText(content), type);
+            case "file":
+                return binder.bindFiles(content, type);
             case "unknown":
-                return binder.bind(JsonNull.INSTANCE, type);
+                Object standIn = position == 0 ? SpringValues.standIn(raw, null, "target", exchange)
+                        : SpringValues.standIn(raw, values[position - 1], names.get(position - 1), exchange);
+                return standIn == null ? binder.bind(JsonNull.INSTANCE, type) : standIn;
+            case "request":
+            case "response":
+                return servlet(kind, raw);
             case "bean":
-                return bean(raw);
+                return bean(raw, content, names.get(position));
+            case "lambda":
+                return content.isJsonNull() ? binder.bind(content, type) : lambda(index);
             case "class":
                 if (!raw.isAssignableFrom(Class.class) || !content.isJsonPrimitive()) {
                     throw new Mismatch("the kind class needs a Class parameter, and a qualified name as its content");
                 }
                 return type(content.getAsString());
             default:
-                throw new Mismatch("the kind \"" + kind + "\" is not supported; use one of " + String.join(", ", KINDS));
+                throw new Mismatch("there is no kind \"" + kind + "\"");
         }
     }
 
-    private Object bean(Class<?> type) throws ReflectiveOperationException {
-        Object instance = Scalars.covers(type) ? null : Receiver.find(type, null, beans).instance;
-        if (!type.isInstance(instance)) {
+    private Object servlet(String kind, Class<?> type) throws ReflectiveOperationException {
+        Object standIn = type.getName().toLowerCase(Locale.ROOT).endsWith(kind) ? SpringValues.standIn(type, null, null, exchange) : null;
+        if (standIn == null) {
+            throw new Mismatch("the kind " + kind + " makes a servlet " + kind + ", and no " + type.getTypeName());
+        }
+        return standIn;
+    }
+
+    /** Among several, the content chooses, and else the parameter's name, as when Spring injects one. */
+    private Object bean(Class<?> type, JsonElement content, String parameter) throws ReflectiveOperationException {
+        if (Scalars.covers(type) || type.isArray()) {
             throw new Mismatch("no bean can be passed as " + type.getTypeName());
         }
-        return instance;
+        target.beans.requireStarted();
+        Set<String> known = target.beans.candidates(type).keySet();
+        String name = content.isJsonPrimitive() && !content.getAsString().isEmpty() ? content.getAsString()
+                : known.contains(parameter) ? parameter : null;
+        if (name == null ? known.size() > 1 : !known.contains(name)) {
+            throw new Mismatch((name == null ? "several Spring beans are a " : "no Spring bean named " + name + " is a ")
+                    + type.getName() + "; give a bean's name as the content", known);
+        }
+        Object instance = Receiver.find(type, name, target.beans).instance;
+        return type.isInstance(instance) ? instance : Beans.target(instance, type);
+    }
+
+    private Object lambda(int index) throws ReflectiveOperationException {
+        JsonObject compiled = request.getAsJsonObject("lambdas").getAsJsonObject(String.valueOf(index));
+        try {
+            return new Console().value(compiled, target.loader);
+        } catch (InvocationTargetException failure) {
+            throw new Mismatch("making the lambda threw " + Text.summary(Reflect.cause(failure)));
+        }
     }
 
     private Type narrowed(Type declared, String className) {
@@ -155,7 +182,7 @@ final class Arguments {
 
     private Class<?> type(String name) {
         try {
-            return Lookup.type(name, loader);
+            return Lookup.type(name, target.loader);
         } catch (Refusal unknown) {
             throw new Mismatch("this JVM has no class " + name);
         }

@@ -71,7 +71,7 @@ final class Beans {
         return found;
     }
 
-    private static boolean isProxy(Object bean) {
+    static boolean isProxy(Object bean) {
         return Reflect.isA(bean.getClass(), "org.springframework.aop.framework.Advised");
     }
 }

@@ -53,11 +53,7 @@ public final class Console {
     public JsonObject evaluate(JsonObject request) throws ReflectiveOperationException {
         ClassLoader loader = Application.loader(spring);
         Thread.currentThread().setContextClassLoader(loader);
-        BiFunction<Object, Class<?>, Object> behindProxy = Console::behindProxy;
-        Object function = new Starter().define(bytes(request, "loader"))
-                .getMethod("load", ClassLoader.class, MethodHandles.Lookup.class, byte[].class, BiFunction.class)
-                .invoke(null, loader, Reflect.staticField(MethodHandles.Lookup.class, "IMPL_LOOKUP"),
-                        bytes(request, "payload"), behindProxy);
+        Object function = load(request, loader);
         Object[] inputs = {(Function<Object, Object>) this::bean};
         String id = Json.text(request, "invocationId");
         Invocation.THREADS.put(id, Thread.currentThread());
@@ -69,6 +65,20 @@ public final class Console {
         } finally {
             Invocation.THREADS.remove(id);
         }
+    }
+
+    /** The value of a compiled text, such as a lambda that is an argument. */
+    Object value(JsonObject compiled, ClassLoader loader) throws ReflectiveOperationException {
+        Object[] inputs = {(Function<Object, Object>) this::bean};
+        return Function.class.getMethod("apply", Object.class).invoke(load(compiled, loader), (Object) inputs);
+    }
+
+    private static Object load(JsonObject compiled, ClassLoader loader) throws ReflectiveOperationException {
+        BiFunction<Object, Class<?>, Object> behindProxy = Console::behindProxy;
+        return new Starter().define(bytes(compiled, "loader"))
+                .getMethod("load", ClassLoader.class, MethodHandles.Lookup.class, byte[].class, BiFunction.class)
+                .invoke(null, loader, Reflect.staticField(MethodHandles.Lookup.class, "IMPL_LOOKUP"),
+                        bytes(compiled, "payload"), behindProxy);
     }
 
     private static byte[] bytes(JsonObject request, String field) {

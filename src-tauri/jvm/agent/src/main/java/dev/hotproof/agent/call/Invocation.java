@@ -1,15 +1,13 @@
 package dev.hotproof.agent.call;
 
-import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import dev.hotproof.agent.bytes.ClassBytes;
 import dev.hotproof.agent.capture.CallRecords;
 import dev.hotproof.agent.capture.Recorder;
 import dev.hotproof.agent.channel.Json;
 import dev.hotproof.agent.channel.Refusal;
-import dev.hotproof.agent.jvm.Application;
 import dev.hotproof.agent.jvm.Reflect;
-import dev.hotproof.agent.jvm.Spring;
+import dev.hotproof.agent.trace.Traces;
 import dev.hotproof.agent.values.Text;
 import dev.hotproof.boot.Call;
 import dev.hotproof.boot.Calls;
@@ -21,56 +19,59 @@ import java.lang.reflect.Modifier;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.stream.Collectors;
 
-/** One invoke request. Only the method itself runs inside the call; preparing it and showing its result do not. */
+/** One invoke request. Only the method itself runs inside the call; preparing it, scripts and showing its result do not. */
 public final class Invocation {
-    private static final int AWAIT_MINUTES = 60;
-
     /** The thread of each call that has not ended. */
     static final Map<String, Thread> THREADS = new ConcurrentHashMap<>();
 
     private final JsonObject request;
     private final ClassBytes classes;
     private final Recorder recorder;
+    /** Null unless the call is traced. */
+    private final Traces.Trace trace;
     private final Outcome outcome = new Outcome();
     private final JsonObject reply = new JsonObject();
+    private final JsonObject remarks = new JsonObject();
 
     private Method method;
-    private Object target;
+    private Object receiver;
+    /** The object behind the receiver, where that is a proxy. */
+    private Object proxied;
     private Arguments arguments;
+    private Transactions transactions;
 
-    public Invocation(JsonObject request, ClassBytes classes, Recorder recorder) {
+    Invocation(JsonObject request, ClassBytes classes, Recorder recorder, Traces.Trace trace) {
         this.request = request;
         this.classes = classes;
         this.recorder = recorder;
+        this.trace = trace;
     }
 
-    public JsonObject run() {
+    JsonObject run() {
         Outcome.View view = view();
         String id = Json.text(request, "invocationId");
         CallRecords records = new CallRecords(id);
         THREADS.put(id, Thread.currentThread());
         try {
-            prepare();
-            call(records);
-        } catch (ReflectiveOperationException | LinkageError | IllegalArgumentException | TypeNotPresentException failure) {
-            Throwable cause = Reflect.cause(failure);
-            throw new Refusal(Refusal.Code.INVOCATION_FAILED, "The method did not run, because preparing its class, "
-                    + "receiver or arguments threw " + Text.summary(cause));
+            surround(new Target(request), records);
+        } catch (ReflectiveOperationException | IllegalArgumentException failure) {
+            throw unprepared(failure);
         } finally {
             THREADS.remove(id);
         }
         outcome.describe(reply, view, arguments);
+        remarks.add("notes", Json.strings(outcome.notes));
+        reply.add("remarks", remarks);
         recorder.finish(records, reply);
         return reply;
+    }
+
+    static Refusal unprepared(Throwable failure) {
+        return new Refusal(Refusal.Code.INVOCATION_FAILED, "The method did not run, because preparing its class, "
+                + "receiver or arguments threw " + Text.summary(Reflect.cause(failure)));
     }
 
     /** Interrupts a call's thread, unless the call has ended. */
@@ -90,39 +91,58 @@ public final class Invocation {
         return Outcome.View.valueOf(name);
     }
 
-    private void prepare() throws ReflectiveOperationException {
-        if (Json.has(request, "headers") && !request.get("headers").equals(new JsonObject())) {
-            throw Refusal.invalid("Headers cannot be passed to a method call. Leave them out.");
-        }
-        Spring spring = Spring.find();
-        Beans beans = new Beans(spring);
-        String identity = Json.text(request, "classLoaderIdentity", null);
-        ClassLoader loader = identity == null ? Application.loader(spring) : Lookup.loader(identity);
-        Thread.currentThread().setContextClassLoader(loader);
-        Class<?> type;
+    /** The transaction takes in the script, so that the data which a script sets up goes too. */
+    private void surround(Target target, CallRecords records) throws ReflectiveOperationException {
+        Thread.currentThread().setContextClassLoader(target.loader);
+        Surroundings surroundings = new Surroundings(request, target, outcome.notes);
         try {
-            type = Lookup.type(Json.text(request, "className"), loader);
-        } catch (Refusal unknown) {
-            // A Spring Boot jar has no application loader at first.
-            beans.requireStarted();
-            throw unknown;
+            arguments = new Arguments(request, target, new ParameterNames(classes), surroundings.exchange);
+            chooseReceiver(target);
+            Script script = Json.has(request, "script") ? new Script(request, target, surroundings.headers, arguments.values) : null;
+            if (script == null && surroundings.headersWentNowhere()) {
+                outcome.notes.add("The headers went nowhere: this program has no servlet request context of Spring's.");
+            }
+            transactions = Json.flag(request, "rollback") ? Transactions.begin(target, proxied) : null;
+            if (script != null) {
+                script.before(this::settleAfterScript);
+            }
+            arguments.remember();
+            call(records);
+            if (script != null) {
+                script.after(outcome.value, outcome.thrown, outcome.notes);
+            }
+        } finally {
+            if (transactions != null) {
+                remarks.add("transaction", transactions.rollBack());
+            }
+            surroundings.leave();
         }
-        List<JsonObject> given = Json.objects(request, "arguments");
-        List<String> parameterTypes = Json.list(request, "parameterTypes", JsonElement::getAsString);
-        boolean chosen = !parameterTypes.isEmpty() || Json.has(request, "parameterTypes") && given.isEmpty();
-        method = Lookup.method(type, Json.text(request, "methodName"), chosen ? parameterTypes : null, given.size());
-        arguments = new Arguments(type, method, given, new ParameterNames(classes), beans, loader);
-        Receiver receiver = Modifier.isStatic(method.getModifiers())
-                ? new Receiver(Receiver.Kind.STATIC, type.getName(), null)
-                : Receiver.find(type, Json.text(request, "beanName", null), beans);
-        reply.addProperty("className", type.getName());
+    }
+
+    /** What the script left for JPA to write must not be written inside the call. */
+    private void settleAfterScript() {
+        arguments.checkEdited();
+        Throwable failure = transactions == null ? null : transactions.flush();
+        if (failure != null) {
+            throw new Refusal(Refusal.Code.INVOCATION_FAILED,
+                    "The method did not run, because writing the script's changes threw " + Text.summary(failure));
+        }
+    }
+
+    private void chooseReceiver(Target target) throws ReflectiveOperationException {
+        method = target.method;
+        Receiver found = Modifier.isStatic(method.getModifiers())
+                ? new Receiver(Receiver.Kind.STATIC, target.type.getName(), null)
+                : Receiver.find(target.type, Json.text(request, "beanName", null), target.beans);
+        reply.addProperty("className", target.type.getName());
         reply.addProperty("methodName", method.getName());
         reply.add("parameterTypes", Json.strings(Lookup.parameterTypes(method)));
-        reply.add("receiver", receiver.toJson());
+        reply.add("receiver", found.toJson());
         outcome.isVoid = method.getReturnType() == void.class;
-        target = receiver.instance;
-        if (receiver.kind == Receiver.Kind.SPRING_BEAN) {
-            routeThroughProxy(type);
+        receiver = found.instance;
+        if (found.kind == Receiver.Kind.SPRING_BEAN) {
+            routeThroughProxy(target.type);
+            proxied = Beans.isProxy(receiver) ? Beans.target(receiver, target.type) : null;
         }
         Reflect.accessible(method);
     }
@@ -130,8 +150,8 @@ public final class Invocation {
     /** A proxy intercepts only what it can override: public methods that are not final, or those of its interfaces. */
     private void routeThroughProxy(Class<?> type) throws ReflectiveOperationException {
         boolean isPublic = Modifier.isPublic(method.getModifiers());
-        if (isPublic && !method.getDeclaringClass().isInstance(target)) {
-            for (Class<?> implemented : target.getClass().getInterfaces()) {
+        if (isPublic && !method.getDeclaringClass().isInstance(receiver)) {
+            for (Class<?> implemented : receiver.getClass().getInterfaces()) {
                 for (Method declared : implemented.getMethods()) {
                     if (declared.getName().equals(method.getName()) && !Modifier.isStatic(declared.getModifiers())
                             && Lookup.overrideKey(type, declared).equals(Lookup.overrideKey(type, method))) {
@@ -141,31 +161,50 @@ public final class Invocation {
                 }
             }
         }
-        if (!isPublic || Modifier.isFinal(method.getModifiers()) || !method.getDeclaringClass().isInstance(target)) {
-            target = Beans.target(target, type);
+        if (!isPublic || Modifier.isFinal(method.getModifiers()) || !method.getDeclaringClass().isInstance(receiver)) {
+            receiver = Beans.target(receiver, type);
         }
     }
 
     private void call(CallRecords records) throws ReflectiveOperationException {
         Call call = Calls.begin(records);
+        CacheWatch caches = new CacheWatch(call, proxied, method.getName(), Json.flag(request, "evictCaches"));
+        if (trace != null) {
+            trace.tree.begin(call);
+        }
         long start = System.nanoTime();
         try {
-            Calls.enter(this, call);
-            try {
-                outcome.value = invoke();
-            } catch (InvocationTargetException thrown) {
-                outcome.thrown = thrown.getCause();
-            } finally {
-                Calls.leave(this);
-                // The method may have left this thread interrupted.
-                Thread.interrupted();
+            Awaited awaited = runInside(call);
+            if (awaited != null) {
+                awaited.into(outcome);
             }
-            awaitResult();
         } finally {
             JsonObject counts = new JsonObject();
             Calls.reply(call).forEach((counter, count) -> counts.addProperty(counter.toString(), count));
             reply.addProperty("durationMillis", (System.nanoTime() - start) / 1000 / 1000.0);
             reply.add("counts", counts);
+            if (trace != null) {
+                remarks.add("trace", trace.tree.toJson(outcome.thrown));
+                outcome.notes.addAll(trace.gaps());
+            }
+            remarks.add("cache", caches.end(outcome.notes));
+        }
+    }
+
+    /** Returns what is still to come of the result, or null. */
+    private Awaited runInside(Call call) throws ReflectiveOperationException {
+        Calls.enter(this, call);
+        try {
+            outcome.value = invoke();
+            outcome.thrown = transactions == null ? null : transactions.flush();
+            return outcome.thrown == null ? Awaited.start(outcome.value) : null;
+        } catch (InvocationTargetException thrown) {
+            outcome.thrown = thrown.getCause();
+            return null;
+        } finally {
+            Calls.leave(this);
+            // The method may have left this thread interrupted.
+            Thread.interrupted();
         }
     }
 
@@ -173,48 +212,19 @@ public final class Invocation {
     private Object invoke() throws ReflectiveOperationException {
         Class<?> owner = method.getDeclaringClass();
         if (owner.getClassLoader() == null) {
-            return method.invoke(target, arguments.values);
+            return method.invoke(receiver, arguments.values);
         }
         MethodHandle handle = MethodHandles.lookup().unreflect(method).asFixedArity();
         if (Modifier.isStatic(method.getModifiers())) {
             // An initialiser that fails is not the method throwing.
             Class.forName(owner.getName(), true, owner.getClassLoader());
         } else {
-            handle = handle.bindTo(target);
+            handle = handle.bindTo(receiver);
         }
         try {
             return handle.invokeWithArguments(arguments.values);
         } catch (Throwable thrown) {
             throw new InvocationTargetException(thrown);
         }
-    }
-
-    private void awaitResult() {
-        Object pending = outcome.value;
-        if (!(pending instanceof Future || pending instanceof CompletionStage)) {
-            return;
-        }
-        outcome.value = null;
-        try {
-            Future<?> future = pending instanceof CompletionStage ? toFuture((CompletionStage<?>) pending) : (Future<?>) pending;
-            outcome.value = future.get(AWAIT_MINUTES, TimeUnit.MINUTES);
-        } catch (ExecutionException failure) {
-            outcome.thrown = failure.getCause() == null ? failure : failure.getCause();
-        } catch (TimeoutException | InterruptedException | RuntimeException | Error failure) {
-            outcome.thrown = failure;
-        }
-    }
-
-    /** Not every stage can be waited on, or supports {@code toCompletableFuture}. */
-    private static Future<?> toFuture(CompletionStage<?> stage) {
-        CompletableFuture<Object> future = new CompletableFuture<>();
-        stage.whenComplete((value, failure) -> {
-            if (failure == null) {
-                future.complete(value);
-            } else {
-                future.completeExceptionally(failure);
-            }
-        });
-        return future;
     }
 }

@@ -23,19 +23,6 @@ final class Lookup {
 
     private Lookup() {}
 
-    static ClassLoader loader(String identity) {
-        Map<String, ClassLoader> loaders = new LinkedHashMap<>();
-        for (Class<?> type : LoadedClasses.all()) {
-            if (type.getClassLoader() != null) {
-                loaders.putIfAbsent(Application.identity(type.getClassLoader()), type.getClassLoader());
-            }
-        }
-        if (!loaders.containsKey(identity)) {
-            throw Refusal.invalid("No class loader has the identity " + identity + ". Leave it out to use the application's.");
-        }
-        return loaders.get(identity);
-    }
-
     /** Accepts a nested class as {@code a.Outer.Inner} too, and a class that only some other loader has. */
     static Class<?> type(String name, ClassLoader loader) {
         for (String binary = name; ; binary = binary.replaceFirst("\\.([^.]*)$", "\\$$1")) {

@@ -7,6 +7,8 @@ import dev.hotproof.agent.values.JsonView;
 import dev.hotproof.agent.values.Scalars;
 import dev.hotproof.agent.values.Text;
 import dev.hotproof.agent.values.TextView;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
@@ -21,6 +23,7 @@ final class Outcome {
     Object value;
     Throwable thrown;
     boolean isVoid;
+    final List<String> notes = new ArrayList<>();
 
     private volatile String text;
     private volatile String json;

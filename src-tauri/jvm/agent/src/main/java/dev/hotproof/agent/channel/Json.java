@@ -28,6 +28,11 @@ public final class Json {
         return has(object, field) ? text(object, field) : otherwise;
     }
 
+    /** False when the field is absent. */
+    public static boolean flag(JsonObject object, String field) {
+        return Boolean.parseBoolean(text(object, field, "false"));
+    }
+
     public static int number(JsonObject object, String field) {
         try {
             return Integer.parseInt(text(object, field));

@@ -64,6 +64,11 @@ public final class Spring {
         return port != null && port.matches("\\d{1,5}") ? Integer.valueOf(port) : null;
     }
 
+    /** Null unless the application is a servlet one. */
+    public Object servletContext() {
+        return contexts.isEmpty() ? null : ask(contexts.get(0), "getServletContext");
+    }
+
     ClassLoader classLoader() {
         return contexts.isEmpty() ? null : (ClassLoader) ask(ask(contexts.get(0), "getBeanFactory"), "getBeanClassLoader");
     }

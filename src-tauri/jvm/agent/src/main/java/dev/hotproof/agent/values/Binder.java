@@ -6,6 +6,7 @@ import com.google.gson.JsonObject;
 import com.google.gson.JsonPrimitive;
 import dev.hotproof.agent.jvm.Internals;
 import dev.hotproof.agent.jvm.Reflect;
+import java.io.File;
 import java.lang.reflect.Array;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Executable;
@@ -42,9 +43,21 @@ public final class Binder {
 
     private final Function<Executable, List<String>> parameterNames;
     private int depth;
+    private File folder;
+    private String partName;
 
     public Binder(Function<Executable, List<String>> parameterNames) {
         this.parameterNames = parameterNames;
+    }
+
+    /** Where the next argument's relative paths start, and the name that its uploads have. */
+    public void fileSource(File projectRoot, String parameter) {
+        folder = projectRoot;
+        partName = parameter;
+    }
+
+    public Object bindFiles(JsonElement content, Type type) {
+        return bind(Uploads.paths(content, type, folder), type);
     }
 
     public Object bind(JsonElement json, Type type) {
@@ -72,6 +85,10 @@ public final class Binder {
             return Optional.ofNullable(bind(json, Types.argument(type, Optional.class, 0)));
         } else if (json.isJsonNull() && !raw.isPrimitive()) {
             return null;
+        } else if (json.isJsonPrimitive() && Uploads.isUpload(raw)) {
+            return Uploads.of(Uploads.resolve(json.getAsString(), folder), raw, partName);
+        } else if (json.isJsonObject() && SpringValues.isPage(raw)) {
+            return SpringValues.page(raw, json.getAsJsonObject());
         } else if (json.isJsonPrimitive()) {
             return scalar(json.getAsJsonPrimitive(), raw);
         } else if (json.isJsonArray() && raw.isArray()) {

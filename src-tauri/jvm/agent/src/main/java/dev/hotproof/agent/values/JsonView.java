@@ -57,7 +57,8 @@ public final class JsonView {
         }
     }
 
-    private JsonElement render(Object value) throws ReflectiveOperationException {
+    private JsonElement render(Object given) throws ReflectiveOperationException {
+        Object value = SpringValues.shown(given);
         Class<?> type = value.getClass();
         boolean ofJdk = type.getName().startsWith("java.") || type.getName().startsWith("sun.") || type.getName().startsWith("jdk.");
         if (value instanceof Boolean) {

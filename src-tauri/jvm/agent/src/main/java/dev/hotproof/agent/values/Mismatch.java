@@ -16,7 +16,7 @@ public final class Mismatch extends RuntimeException {
         this(reason, Collections.emptyList());
     }
 
-    Mismatch(String reason, Collection<String> options) {
+    public Mismatch(String reason, Collection<String> options) {
         super(reason, null, false, false);
         this.options = options.toArray(new String[0]);
     }
