@@ -170,6 +170,7 @@ public final class Invocation {
         Call call = Calls.begin(records);
         CacheWatch caches = new CacheWatch(call, proxied, method.getName(), Json.flag(request, "evictCaches"));
         if (trace != null) {
+            records.onStatement = trace.tree::ran;
             trace.tree.begin(call);
         }
         long start = System.nanoTime();
