@@ -15,9 +15,8 @@ use crate::{
 #[derive(Clone, Debug, Default, Serialize, Deserialize, Type)]
 #[serde(rename_all = "camelCase")]
 pub struct EditText {
+    /// Those of the reload's changed files that are Java sources, up to a number and a size.
     pub files: Vec<FileEdit>,
-    /// Files that the limits on number and size left out.
-    pub omitted: Vec<String>,
     /// The changed methods with their lines in these texts. Later edits move the lines in the reload's own record.
     pub changed_methods: Vec<ChangedMethod>,
 }

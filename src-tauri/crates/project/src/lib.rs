@@ -13,7 +13,7 @@ mod project;
 mod syntax;
 
 pub use compile::{
-    Build, ClassFormat, Classes, CompileSettings, CompiledClass, FileOutcome, RunPath, Staging, Workshop,
+    Build, Checkpoint, ClassFormat, Classes, CompileSettings, CompiledClass, FileOutcome, RunPath, Staging, Workshop,
 };
 pub use editing::{EditError, EditedFile, ProjectFolder};
 pub use error::{Diagnostic, ProjectError};

@@ -9,6 +9,7 @@ mod reload;
 mod resources;
 mod survey;
 mod target;
+mod texts;
 
 use std::sync::Arc;
 

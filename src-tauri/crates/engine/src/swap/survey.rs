@@ -11,6 +11,7 @@ use hotproof_project::{Build, Classes, CompileSettings, CompiledClass, Project, 
 use tempfile::TempDir;
 
 use super::target;
+use super::texts::{Found, Texts};
 use crate::{
     Engine,
     agent::messages::{ClassReport, ClassState},
@@ -29,6 +30,7 @@ pub struct Workbench {
     settled: HashMap<String, Arc<[u8]>>,
     /// With no agent: the whole of what each class was last known to be, since JDWP shows only a part.
     remembered: HashMap<String, Arc<[u8]>>,
+    pub(super) texts: Texts,
 }
 
 struct Compiler {
@@ -119,6 +121,11 @@ impl Workbench {
         })?;
         *self = bench;
         Ok(differences)
+    }
+
+    /// The text of the edit that was surveyed last, before and after.
+    pub(super) async fn edit_text(&mut self, engine: &Engine, connection: &Connection) -> Found {
+        self.texts.find(self.compiler.as_mut().map(|compiler| &mut compiler.build), engine, connection).await
     }
 
     /// Notes that the JVM has taken a class.

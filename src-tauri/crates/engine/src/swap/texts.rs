@@ -3,6 +3,7 @@
 use std::{
     collections::{BTreeMap, HashMap},
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use hotproof_api::{
@@ -30,6 +31,7 @@ type Fingerprints = BTreeMap<String, Option<String>>;
 #[derive(Default)]
 struct Changed {
     had: Fingerprints,
+    swapped: Vec<Arc<[u8]>>,
     method_lines: Vec<(u32, u32)>,
 }
 
@@ -49,6 +51,7 @@ impl Texts {
         for class in classes {
             let file = files.entry(class.compiled.source.clone()).or_default();
             file.had.insert(class.name.clone(), class.old.as_ref().map(Class::fingerprint));
+            file.swapped.push(class.compiled.bytes.clone());
             let methods = class.methods.iter().filter_map(|diff| class.new.method(&diff.name, &diff.descriptor));
             file.method_lines.extend(methods.map(|method| method.lines()).filter(|lines| lines.1 > 0));
         }
@@ -61,16 +64,15 @@ impl Texts {
         let now = build.compiled();
         let mut search = Search { engine, connection, project, build, now: now.clone(), archived: None, trials: 0 };
         let (mut edit, mut bytes) = (EditText::default(), 0);
-        for (path, Changed { had, method_lines }) in files {
-            let file = engine.shown(&path);
-            match now.text(&path).filter(|text| edit.files.len() < MAX_FILES && bytes + 2 * text.len() <= MAX_BYTES) {
-                Some(new_text) => {
-                    let old = search.old_side(&path, had, &new_text, self.taken.as_ref()).await;
-                    bytes += new_text.len() + old.as_ref().map_or(0, |old| old.text.len());
-                    edit.files.push(FileEdit { file, new_text, old, method_lines });
-                }
-                None => edit.omitted.push(file),
-            }
+        for (path, Changed { had, swapped, method_lines }) in files.into_iter().take(MAX_FILES) {
+            // Classes that another build made need not come from the text that this one knows.
+            let is_own = swapped.iter().all(|bytes| now.classes_of(&path).any(|(_, class)| class.bytes == *bytes));
+            let Some(new_text) = now.text(&path).filter(|text| is_own && bytes + 2 * text.len() <= MAX_BYTES) else {
+                continue;
+            };
+            let old = search.old_side(&path, had, &new_text, self.taken.as_ref()).await;
+            bytes += new_text.len() + old.as_ref().map_or(0, |old| old.text.len());
+            edit.files.push(FileEdit { file: engine.shown(&path), new_text, old, method_lines });
         }
         Found { edit, compiled: Some(now) }
     }
@@ -80,7 +82,7 @@ impl Texts {
         if operation.success {
             self.taken = compiled;
         }
-        if !edit.files.is_empty() || !edit.omitted.is_empty() {
+        if !edit.files.is_empty() {
             edit.changed_methods = operation.changed_methods.clone();
             engine.history.archive.put(Kind::Edit, &operation.operation_id.0, operation.started_at, &edit);
         }
@@ -169,7 +171,9 @@ impl Search<'_> {
         let removed: Vec<String> = classes.keys().cloned().collect();
         removed.is_empty()
             || target::read_classes(self.connection, &removed).await.is_ok_and(|reports| {
-                reports.iter().all(|it| it.bytes.as_ref().map(|bytes| fingerprint(&bytes.0)).as_ref() == classes.get(&it.name))
+                reports
+                    .iter()
+                    .all(|it| it.bytes.as_ref().map(|bytes| fingerprint(&bytes.0)).as_ref() == classes.get(&it.name))
             })
     }
 }

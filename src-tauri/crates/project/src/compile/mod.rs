@@ -7,6 +7,7 @@ mod module;
 mod options;
 mod single_file;
 mod staging;
+mod versions;
 mod weaving;
 mod wire;
 mod workshop;
@@ -31,6 +32,7 @@ use helper::{Helper, Job, Outcome};
 use module::{Compiled, Round};
 pub use single_file::FileOutcome;
 pub use staging::{RunPath, Staging};
+pub use versions::Checkpoint;
 pub use workshop::Workshop;
 
 /// By binary name: `a.b.Outer$Inner`.

@@ -39,7 +39,7 @@ impl Build {
         let source = self.last.units.get(path)?.source.with_text(text);
         let mut units = self.last.units.clone();
         units.insert(path.into(), Arc::new(Unit { outline: Outline::of(text, &source.stem()), source }));
-        if affected::to_compile(&self.last.units, &units).len() > MAX_TRIAL_FILES {
+        if affected::to_compile(&self.last.units, &units, &Default::default()).len() > MAX_TRIAL_FILES {
             return None;
         }
         let kept = (self.last.clone(), self.declared.clone());

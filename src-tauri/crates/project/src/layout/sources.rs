@@ -17,7 +17,7 @@ const MAX_TOTAL_BYTES: usize = 256 << 20;
 const OUTPUT_FOLDERS: [&str; 5] = ["target", "build", "out", "bin", "classes"];
 
 /// A source file's content at one moment.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Source {
     pub path: PathBuf,
     pub module: String,
@@ -46,6 +46,11 @@ impl Source {
 
     pub fn text(&self) -> Cow<'_, str> {
         encoding::decode(&self.bytes, &self.encoding)
+    }
+
+    /// Another version of this file.
+    pub fn with_text(&self, text: &str) -> Source {
+        Source { encoding: "UTF-8".into(), bytes: text.into(), ..self.clone() }
     }
 
     pub fn stem(&self) -> Cow<'_, str> {

@@ -92,6 +92,7 @@ impl Reloading {
             }
             (Ok(()), None) => {}
         }
+        let text = workbench.edit_text(&self.engine, &connection).await;
         read_back_newly_loaded(&connection).await;
         let reload = {
             let mut ledger = connection.ledger.lock();
@@ -104,6 +105,7 @@ impl Reloading {
                 None if self.operation.success => self.operation.caveats = judged_caveats.unwrap_or_default(),
                 None => {}
             }
+            workbench.texts.record(text, &self.operation, &self.engine);
             ledger.publish(&self.engine.history);
             self.engine.history.put(&self.operation);
             Reload { operation: self.operation, judged: ledger.judged().cloned() }
@@ -123,6 +125,7 @@ impl Reloading {
         let project = engine.project().await?;
         let differences = workbench.survey(&engine, &connection, &project).await.map_err(|it| self.not_compiled(it))?;
         let mut classes = plan::belonging_to_edit(differences, connection.jvm.started_at);
+        workbench.texts.note(&project, &classes);
         let mut ledger = connection.ledger.lock().clone();
         let resources =
             resources::not_in_effect(&engine, &connection, project, &mut ledger.resources_in_effect).await?;
