@@ -84,6 +84,8 @@ pub enum CaveatKind {
     Annotations,
     Resources,
     NotLoaded,
+    /// A source is newer than its class file.
+    NotBuilt,
 }
 
 /// A part of an edit that is not in effect.
