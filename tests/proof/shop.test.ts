@@ -42,7 +42,7 @@ describe.each(STARTS)("the shop, $how", ({ jdk, start }) => {
     expect(run.changedMethods).toMatchObject([{ methodName: "quote", file: PRICING_FILE, ran: 1, changedLines: [35] }]);
     const { invocationId } = run.invokeResult!;
     expect(run.logs).toMatchObject([{ level: "INFO", message: "Quoted 10 x KETTLE at 225.00", invocationId }]);
-    expect(run.sql).toMatchObject([{ parameters: ["'KETTLE'"], invocationId, error: null }]);
+    expect(run.sql).toMatchObject([{ parameters: ["'KETTLE'"], invocationId, error: null }, { kind: "COMMIT" }]);
     expect(run.sql[0]!.sql).toMatch(/^select .* from product \w+ where \w+\.sku='KETTLE'$/);
     expect(run.sql[0]!.caller).toBe(`${PRICING}.quote(PricingService.java:30)`);
     expect(await quoteOverHttp()).toMatchObject({ total: 225 });
@@ -59,7 +59,7 @@ describe.each(STARTS)("the shop, $how", ({ jdk, start }) => {
     shop.workspace.edit(PRICING_FILE, "Product product =", `${SLEEP} Product product =`);
     const run = await quote(10);
     const ended = run.logs[0]!.timestamp;
-    expect([run.verdict, run.logs.length, run.sql.length]).toEqual(["PROVEN", 1, 1]);
+    expect([run.verdict, run.logs.length, run.sql.length]).toEqual(["PROVEN", 1, 2]);
 
     const since = Math.ceil(ended - 500);
     const logs = await shop.mcp.call("read_target_application_logs", { keyword: "Stock check", since, limit: 200 });
@@ -72,8 +72,9 @@ describe.each(STARTS)("the shop, $how", ({ jdk, start }) => {
   });
 
   test("listing the orders shows their N+1 query, and the records can be asked for again", async () => {
-    const { sql, invokeResult } = await prove(ORDERS, "list", []);
-    const lines = sql.slice(1).map((statement) => /from order_line .*order_id=(\d)/.exec(statement.sql)?.[1]);
+    const { sql, invokeResult, likelyNPlusOne } = await prove(ORDERS, "list", []);
+    expect(likelyNPlusOne).toMatchObject([{ count: 4, caller: expect.stringContaining("dev.hotproof.shop.orders.") }]);
+    const lines = sql.slice(1, -1).map((statement) => /from order_line .*order_id=(\d)/.exec(statement.sql)?.[1]);
     expect(lines).toEqual(["1", "2", "3", "4"]);
     const again = await shop.mcp.call("get_last_sql_statements", { invocationId: invokeResult!.invocationId });
     expect(again).toMatchObject({ data: sql, dropped: 0, coverage: { sources: expect.any(Array) } });
@@ -109,7 +110,7 @@ describe.each(STARTS)("the shop, $how", ({ jdk, start }) => {
         verdict: "PROVEN",
         hotswap: { readBack: "FULL", reloadedClasses: [PRICING] },
         logs: [{ message: `Quoted 10 x KETTLE at ${225 + round}.00` }],
-        sql: [{ parameters: ["'KETTLE'"] }],
+        sql: [{ parameters: ["'KETTLE'"] }, { kind: "COMMIT" }],
       });
       expect(await quoteOverHttp()).toMatchObject({ total: 225 + round });
     }

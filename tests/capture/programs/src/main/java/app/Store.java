@@ -17,6 +17,7 @@ import java.sql.Types;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
 import java.util.ArrayList;
 import java.util.Calendar;
 import java.util.HashMap;
@@ -137,7 +138,7 @@ public class Store {
     void values() {
         String insert = "insert into thing /* why? */ values (?, ?, ?, ?, ?, ?, ?, ?)";
         jdbc.update(insert, 1, TRICKY, new BigDecimal("-1E+3"), 1.1f, true, new byte[] {0, -1}, MOMENT, Date.valueOf("2024-02-29"));
-        jdbc.update(insert, 2, null, Long.MAX_VALUE, 3e-7, false, null, LocalDateTime.of(2024, 1, 2, 3, 4), LocalDate.of(1999, 12, 31));
+        jdbc.update(insert, 2, null, Long.MAX_VALUE, 3e-7, false, null, OffsetDateTime.parse("2024-01-02T03:04-08:00"), LocalDate.of(1999, 12, 31));
         jdbc.update("insert into thing (id, txt, bin, stamp) values (3-?, ?, ?, ?)", statement -> {
             statement.setInt(1, -1);
             statement.setCharacterStream(2, new StringReader("streamed, and more"), 8);
@@ -231,7 +232,8 @@ public class Store {
                 halve.execute();
             }
         }
-        jdbc.queryForList("select {fn abs(?)} where {d '2024-02-29'} > ? and 'a_' like 'a!_' {escape '!'}", -42, Date.valueOf("2024-01-01"));
+        jdbc.queryForList("select {fn abs(?)} where {d '2024-02-29'} > ? and 'a_' like 'a!_' {escape '!'} and {ts '2024-01-02 03:04:00'} = ?",
+                -42, Date.valueOf("2024-01-01"), LocalDateTime.of(2024, 1, 2, 3, 4));
     }
 
     void postgresTypes() throws SQLException {
