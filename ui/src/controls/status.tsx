@@ -4,6 +4,7 @@ import { CircleAlert, LoaderCircle, X } from "lucide-react";
 import type { ReactNode } from "react";
 
 import type { ToolError } from "../backend/bindings.ts";
+import { forPeople } from "../text/wording.ts";
 import { IconButton } from "./IconButton.tsx";
 
 export type Tone = "good" | "warn" | "bad" | "busy" | "plain";
@@ -42,7 +43,7 @@ export function Problem({ error, onDismiss }: { error: ToolError; onDismiss?: ()
       <CircleAlert />
       <div>
         <p>{error.message}</p>
-        {error.hint && <p className="muted">{error.hint}</p>}
+        {error.hint && <p className="muted">{forPeople(error.hint)}</p>}
         {options.length > 0 && <p className="muted">Choose from: {options.join(", ")}</p>}
       </div>
       {onDismiss && <IconButton icon={X} label="Dismiss" onClick={onDismiss} />}

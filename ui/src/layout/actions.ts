@@ -33,6 +33,10 @@ export function useAction(action: Action): void {
   );
 }
 
+export function registerActions(group: Record<string, Action>): void {
+  Object.values(group).forEach(registerAction);
+}
+
 export function allActions(): Action[] {
   return [...actions.values()];
 }

@@ -10,7 +10,7 @@ export function shortcutOf(press: Press, mac = IS_MAC): string | null {
   const position = /^(?:Digit|Key)(.)$/.exec(press.code)?.[1];
   const key = position && !/^[a-z]$/i.test(press.key) ? position : press.key;
   const held = [(mac ? press.metaKey : press.ctrlKey) && "Mod", press.altKey && "Alt", press.shiftKey && "Shift"];
-  return [...held.filter(Boolean), key.length === 1 ? key.toUpperCase() : key].join("+");
+  return [...held.filter(Boolean), key === " " ? "Space" : key.length === 1 ? key.toUpperCase() : key].join("+");
 }
 
 export function keyLabel(shortcut: string, mac = IS_MAC): string {
