@@ -112,13 +112,18 @@ pub fn save(engine: &Engine, given: SaveCallInput) -> Result<SavedCall, ToolErro
     run.call.headers.iter().try_for_each(headers::check)?;
     let mut input = untyped(&run);
     input.retain(|name, _| !FLEETING.contains(&name.as_str()));
+    if !input.contains_key("port") {
+        input.shift_remove("allowAttach");
+    }
     let has = |name: &str| input.contains_key(name);
     if !TARGETS.into_iter().any(has) || has("className") != has("methodName") {
         return Err(ToolError::invalid("input must say what to call, as with className and methodName."));
     }
     if path.exists() {
-        read(engine, &given.name)?;
-        if given.overwrite != Some(true) {
+        let known = read(engine, &given.name)?;
+        if known.input == input && (given.description.is_none() || given.description == known.description) {
+            return Ok(known);
+        } else if given.overwrite != Some(true) {
             return Err(ToolError::invalid(format!("There is a saved call named {} already.", given.name))
                 .hint("Choose another name, or pass overwrite: true."));
         }

@@ -144,11 +144,11 @@ final class Arguments {
 
     /** Among several, the content chooses, and else the parameter's name, as when Spring injects one. */
     private Object bean(Class<?> type, JsonElement content, String parameter) throws ReflectiveOperationException {
-        if (Scalars.covers(type) || type.isArray()) {
-            throw new Mismatch("no bean can be passed as " + type.getTypeName());
-        }
         target.beans.requireStarted();
         Set<String> known = target.beans.candidates(type).keySet();
+        if (type.isPrimitive() || known.isEmpty() && (Scalars.covers(type) || type.isArray())) {
+            throw new Mismatch("no bean can be passed as " + type.getTypeName());
+        }
         String name = content.isJsonPrimitive() && !content.getAsString().isEmpty() ? content.getAsString()
                 : known.contains(parameter) ? parameter : null;
         if (name == null ? known.size() > 1 : !known.contains(name)) {

@@ -62,7 +62,7 @@ public final class Scalars {
     /** Whether values of this type are read from, and shown as, one piece of text. */
     public static boolean covers(Class<?> type) {
         return PARSERS.containsKey(boxed(type)) || Enum.class.isAssignableFrom(type) || Date.class.isAssignableFrom(type)
-                || Path.class.isAssignableFrom(type) || type.getName().startsWith("java.time.");
+                || Path.class.isAssignableFrom(type) || type.getName().startsWith("java.time.") && !type.getName().matches(".*\\.(Clock|InstantSource|format\\.).*");
     }
 
     static Object parse(String text, Class<?> type) throws Exception {
