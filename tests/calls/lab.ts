@@ -82,6 +82,9 @@ public class Pages {
   private String twice(int number) { return "got " + number * 2; }
   public Flux<Integer> count(int last) { return Flux.range(1, last); }
   public Flux<String> endless() { return Flux.just("first").concatWith(Flux.never()); }
+  public io.reactivex.rxjava3.core.Observable<Integer> observed() { return io.reactivex.rxjava3.core.Observable.just(1, 2); }
+  public io.reactivex.rxjava3.core.Single<Integer> single() { return io.reactivex.rxjava3.core.Single.just(3); }
+  public io.smallrye.mutiny.Uni<Integer> uni() { return io.smallrye.mutiny.Uni.createFrom().item(4); }
   public Mono<String> broken() { return Mono.error(new IllegalStateException("no luck")); }
 }`,
   Rates: `@Component
@@ -113,6 +116,8 @@ const dependency = (group: string, name: string, more = "") =>
 const ALONE = "<exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>";
 const DEPENDENCIES = [
   dependency("io.projectreactor", "reactor-core"),
+  dependency("io.reactivex.rxjava3", "rxjava"),
+  dependency("io.smallrye.reactive", "mutiny", "<version>2.6.2</version>"),
   dependency("org.mybatis", "mybatis", "<version>3.5.19</version>"),
   dependency("com.xuxueli", "xxl-job-core", `<version>2.4.1</version>${ALONE}`),
 ];

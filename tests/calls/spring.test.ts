@@ -111,6 +111,9 @@ test("reactive results are awaited, and the work that they put off counts for th
   workspace.edit(labFile("Pages"), "number * 2", "number * 3");
   expect(await prove("Pages#later", [5])).toMatchObject({ verdict: "PROVEN", invokeResult: { result: "got 15" } });
   expect((await call("Pages#count", [3], { resultView: "JSON" })).resultJson).toBe("[1,2,3]");
+  for (const [method, result] of Object.entries({ observed: "[1, 2]", single: "3", uni: "4" })) {
+    expect((await call(`Pages#${method}`)).result).toBe(result);
+  }
   expect((await call("Pages#count", [5000])).notes).toEqual([expect.stringContaining("after 1000 items")]);
   expect((await refusal("Pages#broken")).message).toBe("broken threw java.lang.IllegalStateException: no luck");
 
