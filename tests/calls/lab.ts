@@ -117,7 +117,7 @@ const ALONE = "<exclusions><exclusion><groupId>*</groupId><artifactId>*</artifac
 const DEPENDENCIES = [
   dependency("io.projectreactor", "reactor-core"),
   dependency("io.reactivex.rxjava3", "rxjava"),
-  dependency("io.smallrye.reactive", "mutiny", "<version>2.6.2</version>"),
+  dependency("io.smallrye.reactive", "mutiny", "<version>2.9.5</version>"),
   dependency("org.mybatis", "mybatis", "<version>3.5.19</version>"),
   dependency("com.xuxueli", "xxl-job-core", `<version>2.4.1</version>${ALONE}`),
 ];
