@@ -44,6 +44,7 @@ test("without -g, fields and numbered parameters work, and a local's error names
   rig.run("app.Bare.run");
   await rig.next();
   expect(await rig.evaluate("arg1 + arg0")).toBe('"two5"');
+  expect(await rig.evaluate("Duration.ofMinutes(arg0).getSeconds()"), "common classes need no import").toBe("300");
   expect((await rig.fails(EVALUATE, { expression: "inside" })).message).toContain("compiled without -g");
 });
 

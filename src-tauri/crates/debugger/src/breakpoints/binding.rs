@@ -15,7 +15,6 @@ use crate::signature;
 use crate::sources::nearest;
 
 /// The agent's code also runs on the program's threads, and what it throws there is not the program's.
-const AGENT_CLASSES: [&str; 2] = ["dev.hotproof.agent.*", "dev.hotproof.boot.*"];
 
 /// One thing to ask the JVM for.
 pub struct Site {
@@ -148,7 +147,8 @@ async fn of_exception(session: &Session, class: &ClassInfo, target: &Target) -> 
     if !session.lineage(class.id).await?.iter().any(|class| class.name == "java.lang.Throwable") {
         return Ok(Err(format!("{} is not a Throwable.", class.name)));
     }
-    let skipped = not_thrown_in.iter().cloned().chain(AGENT_CLASSES.map(str::to_owned));
+    let skipped =
+        not_thrown_in.iter().cloned().chain(crate::signature::AGENT_PACKAGES.map(|start| format!("{start}*")));
     let mut modifiers = vec![Modifier::ExceptionOnly { class: class.id, caught: *caught, uncaught: *uncaught }];
     modifiers
         .extend(thrown_in.clone().map(Modifier::ClassMatch).into_iter().chain(skipped.map(Modifier::ClassExclude)));

@@ -19,9 +19,8 @@ use super::{Client, Desk};
 use crate::error::{DebuggerError, Result, unless};
 use crate::mirror::modifier;
 use crate::session::{Request, Session};
+use crate::signature::AGENT_PACKAGES;
 use crate::suspension::{Cause, Lease, Proposal};
-
-const AGENT: [&str; 2] = ["dev.hotproof.agent.", "dev.hotproof.boot."];
 
 /// A step that has begun. Dropping it clears its requests.
 pub struct Step {
@@ -226,7 +225,7 @@ async fn prepare(session: &Session, thread: ThreadId, plan: Plan, client: Client
     let is_in_jdk = is_jdk(&class.name);
     let skips_jdk = !is_in_jdk && (plan.direction == StepDepth::Into || plan.call.is_some());
     let skipping = |first: Modifier, skips_jdk: bool| -> Vec<Modifier> {
-        let skipped = AGENT.iter().chain(JDK.iter().filter(|_| skips_jdk));
+        let skipped = AGENT_PACKAGES.iter().chain(JDK.iter().filter(|_| skips_jdk));
         [first].into_iter().chain(skipped.map(|start| Modifier::ClassExclude(format!("{start}*")))).collect()
     };
     let own = Modifier::ThreadOnly(thread);

@@ -39,7 +39,7 @@ const SYSTEM_THREADS: [&str; 13] = [
     "surefire-forkedjvm-",
 ];
 pub const JDK: [&str; 5] = ["java.", "javax.", "jdk.", "sun.", "com.sun."];
-const NOISE: [&str; 13] = [
+const NOISE: [&str; 11] = [
     "org.springframework.aop.",
     "org.springframework.cglib.",
     "org.springframework.transaction.interceptor.",
@@ -51,8 +51,6 @@ const NOISE: [&str; 13] = [
     "sun.reflect.",
     "java.lang.reflect.",
     "java.lang.invoke.",
-    "dev.hotproof.agent.",
-    "dev.hotproof.boot.",
 ];
 
 pub fn is_system(thread_name: &str) -> bool {
@@ -60,7 +58,8 @@ pub fn is_system(thread_name: &str) -> bool {
 }
 
 pub fn is_noise(class_name: &str) -> bool {
-    NOISE.iter().any(|start| class_name.starts_with(start)) || class_name.contains("$$")
+    NOISE.iter().chain(&crate::signature::AGENT_PACKAGES).any(|start| class_name.starts_with(start))
+        || class_name.contains("$$")
 }
 
 pub async fn state(session: &Session, thread: ThreadId) -> Result<ThreadState> {

@@ -21,6 +21,8 @@ const PUBLIC: u32 = 0x0001;
 const PROTECTED: u32 = 0x0004;
 /// javac numbers the local classes of one name within a class from 1.
 const MAX_LOCAL_NAMESAKES: usize = 3;
+/// Looked in last, as the compiler does, since people expect `List.of(1)` to work in any file.
+const UNIMPORTED: [&str; 5] = ["java.util", "java.util.stream", "java.util.function", "java.math", "java.time"];
 
 pub struct FileScope {
     /// A swap replaces this, and may have changed the imports.
@@ -118,6 +120,11 @@ impl Evaluator<'_> {
             };
             if found.is_some() {
                 break;
+            }
+        }
+        for package in UNIMPORTED.iter().filter(|_| looks_like_class(name)) {
+            if found.is_none() {
+                found = self.binary_class(&format!("{package}.{name}")).await?;
             }
         }
         // A thread that cannot load may have passed over the class that is meant.
