@@ -76,7 +76,7 @@ async fn start_time(session: &Session) -> Result<u64> {
 /// `None` for any other entry, and for a file that is not on this machine.
 fn boot_jar_entries(jar: &Path) -> Option<Vec<String>> {
     let archive = zip::ZipArchive::new(std::fs::File::open(jar).ok()?).ok()?;
-    let names: Vec<_> = archive.file_names().flatten().collect();
+    let names: Vec<_> = archive.file_names().collect();
     names.iter().find(|name| name.starts_with("BOOT-INF/"))?;
     let libraries = names.iter().filter(|name| name.starts_with("BOOT-INF/lib/") && name.ends_with(".jar"));
     let inner = std::iter::once("BOOT-INF/classes").chain(libraries.map(AsRef::as_ref));

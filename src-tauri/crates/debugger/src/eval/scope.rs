@@ -123,7 +123,7 @@ impl Evaluator<'_> {
             }
         }
         for package in UNIMPORTED.iter().filter(|_| looks_like_class(name)) {
-            if found.is_none() {
+            if found.is_none() && self.can_invoke() {
                 found = self.binary_class(&format!("{package}.{name}")).await?;
             }
         }
