@@ -1,10 +1,9 @@
 // What one pass of a hot line costs under a false condition. docs/performance.md has the method.
 
-import { cpus } from "node:os";
-
 import { expect, onTestFinished, test } from "vitest";
 
 import { JDK17, type Jvm, Workspace } from "../tests/harness/index.ts";
+import { machine, spread } from "./figures.ts";
 
 const WARM_UP_ROUNDS = 3;
 const ROUNDS = 9;
@@ -26,18 +25,6 @@ class Contender {
     const [, nanos] = await this.jvm.waitFor(new RegExp(`round ${++this.#rounds}: (\\d+) ns`));
     if (this.#rounds > WARM_UP_ROUNDS) this.nanos.push(Number(nanos) / this.passes);
   }
-}
-
-function median(numbers: number[]): number {
-  return numbers.toSorted((a, b) => a - b)[numbers.length >> 1]!;
-}
-
-function shown(number: number): string {
-  return number.toLocaleString("en", { maximumSignificantDigits: 3 });
-}
-
-function spread(numbers: number[]): string {
-  return `${shown(median(numbers))} (${shown(Math.min(...numbers))} to ${shown(Math.max(...numbers))})`;
 }
 
 test("a false condition on a hot line", async () => {
@@ -77,7 +64,7 @@ test("a false condition on a hot line", async () => {
   }
   for (const check of checks) await check();
 
-  console.log(`JDK ${JDK17.name}, ${cpus().length} cores of ${cpus()[0]?.model}. Medians, with the range of rounds.`);
+  console.log(machine());
   console.table(
     contenders.map(({ name, nanos }) => ({
       name,

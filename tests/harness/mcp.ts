@@ -20,6 +20,10 @@ export interface Payloads {
   list_debug_tools_connections: api.ConnectionList;
   list_debug_tools_run_configurations: api.ConfigurationList;
   execute_debug_tools_run_configuration: api.Launched;
+  control_launched_program: api.Controlled;
+  read_program_console: api.ProgramConsole;
+  search_http_url: { data: api.UrlMatches };
+  generate_method_args_template: api.ArgsTemplate;
   compile_and_reload_modified_files: api.Operation;
   get_hotswap_operation: { data: api.Operation };
   invoke_java_method: api.Invocation;

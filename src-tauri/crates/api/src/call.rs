@@ -12,6 +12,7 @@ use crate::{
     debug::Stop,
     http::HttpResponse,
     swap::{Caveat, ChangedMethod, Verdict},
+    testing::TestReport,
     trace::{Trace, TraceOptions},
 };
 
@@ -164,6 +165,8 @@ pub struct Invocation {
     pub result_fetch_error: Option<String>,
     /// The answer to an `http` request. Its verb and path are in `methodName`, and `className` is empty.
     pub response: Option<HttpResponse>,
+    /// What came of a `test`. For a whole class, `methodName` is empty.
+    pub test: Option<TestReport>,
     /// Why what this call ran is unknown, although the agent counts for others.
     pub uncounted: Option<String>,
     /// The stack trace of what the method threw.

@@ -19,6 +19,11 @@ pub struct RunInput {
     pub call: InvokeInput,
     /// In place of a method: a real request to the JVM's own web server. invokeResult.response has the answer.
     pub http: Option<HttpRequest>,
+    /// In place of a method: a JUnit Class or Class#method, run in a JVM of its own with nothing else needed. The edit
+    /// judged is the one since it last ran. invokeResult.test has the outcome.
+    pub test: Option<String>,
+    /// With test: do not reuse a JVM that was kept for its Spring context.
+    pub fresh_jvm: Option<bool>,
     /// Which JVM to reload. It must be the one that connectionId names.
     pub session_name: Option<String>,
     /// Must be true, the default: Hotproof compiles the sources itself.

@@ -8,6 +8,7 @@ mod commands;
 mod connection;
 mod debug;
 mod debugtools;
+mod find;
 mod history;
 mod launch;
 mod oversight;
@@ -15,6 +16,7 @@ mod prove;
 mod settings;
 mod stored;
 mod swap;
+mod testing;
 mod web;
 mod work;
 
@@ -45,6 +47,7 @@ pub struct Session {
     history: history::History,
     oversight: oversight::Oversight,
     programs: launch::Programs,
+    testing: testing::Testing,
 }
 
 impl Engine {
@@ -54,7 +57,18 @@ impl Engine {
         let (connections, debugging, calls, programs) = Default::default();
         let history = history::History::new(&root, histories, events.clone());
         let oversight = Default::default();
-        Engine(Arc::new(Session { root, home, events, connections, debugging, calls, history, oversight, programs }))
+        Engine(Arc::new(Session {
+            testing: Default::default(),
+            root,
+            home,
+            events,
+            connections,
+            debugging,
+            calls,
+            history,
+            oversight,
+            programs,
+        }))
     }
 
     pub fn subscribe(&self) -> broadcast::Receiver<Event> {

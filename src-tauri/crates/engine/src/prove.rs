@@ -6,7 +6,7 @@ use hotproof_api::{
     Caller, EpochMillis, ErrorCode, ToolError,
     call::CallState,
     run::{Run, RunInput},
-    swap::{Caveat, ChangedMethod, Step, StepStatus, Verdict},
+    swap::{Caveat, ChangedMethod, Operation, Step, StepStatus, Verdict},
 };
 
 use crate::{
@@ -20,12 +20,16 @@ use crate::{
     },
     launch,
     swap::{self, Edit, Judgement, Reload},
+    testing,
     work::{self, Stopwatch},
 };
 
 pub async fn run(engine: &Engine, input: RunInput, caller: &Caller) -> Result<Run, ToolError> {
     let input = saved::replayed(engine, input)?;
     swap::check_compiling(input.compile_before_reload)?;
+    if input.test.is_some() {
+        return testing::run(engine, input, caller).await;
+    }
     let names_method = !input.call.class_name.is_empty() || !input.call.method_name.is_empty();
     let call = match (names_method, &input.http) {
         (true, None) => Call::check(engine, input.call.clone())?,
@@ -68,11 +72,15 @@ async fn connect_and_reload(engine: &Engine, input: &RunInput, caller: &Caller) 
     Ok(Reloaded { connection, reload, started_at, steps })
 }
 
-pub async fn call_and_judge(engine: &Engine, input: &RunInput, call: Call, reloaded: Reloaded, caller: &Caller) -> Run {
-    let Reloaded { connection, reload: Reload { operation, judged }, started_at, mut steps } = reloaded;
-    let (class_name, method_name) = call.names();
+/// A run as it stands after its reload.
+pub fn uncalled(
+    operation: Operation,
+    (class_name, method_name): (String, String),
+    started_at: EpochMillis,
+    mut steps: Vec<Step>,
+) -> Run {
     steps.extend(operation.steps.iter().cloned());
-    let mut run = Run {
+    Run {
         success: false,
         verdict: Some(Verdict::NotSwapped),
         reason: format!("Nothing was called. {}", operation.message),
@@ -87,19 +95,25 @@ pub async fn call_and_judge(engine: &Engine, input: &RunInput, call: Call, reloa
         dropped_sql: 0,
         likely_n_plus_one: Vec::new(),
         capture_notes: Vec::new(),
-        connection_id: connection.id.clone(),
+        connection_id: operation.connection_id.clone(),
         class_name,
         method_name,
         started_at,
         steps,
         error: operation.error.clone(),
         hotswap: operation,
-    };
+    }
+}
+
+pub async fn call_and_judge(engine: &Engine, input: &RunInput, call: Call, reloaded: Reloaded, caller: &Caller) -> Run {
+    let Reloaded { connection, reload: Reload { operation, judged }, started_at, steps } = reloaded;
+    let mut run = uncalled(operation, call.names(), started_at, steps);
     let mut clock = Stopwatch::start();
     if run.error.is_some() {
         run.steps.push(clock.step("call", StepStatus::Skipped, "Nothing was swapped."));
     } else {
-        caller.progress(&format!("Calling {}", run.method_name));
+        let name = if run.method_name.is_empty() { &run.class_name } else { &run.method_name }.clone();
+        caller.progress(&format!("Calling {name}"));
         let called = call.make(engine, &connection, judged.clone(), caller).await;
         run.judged_operation_id = judged.as_ref().map(|edit| edit.id().clone());
         let ruling = judge(&connection, judged, &called);
@@ -116,7 +130,7 @@ pub async fn call_and_judge(engine: &Engine, input: &RunInput, call: Call, reloa
         run.success = run.error.is_none() && !is_stopped;
         run.steps.push(match &run.error {
             None if is_stopped => clock.step("call", StepStatus::Success, "It is held at a breakpoint."),
-            None => clock.step("call", StepStatus::Success, format!("{} returned.", run.method_name)),
+            None => clock.step("call", StepStatus::Success, format!("{name} returned.")),
             Some(error) => clock.step("call", StepStatus::Failed, &error.message),
         });
         run.hotswap = engine.history.operation(&run.hotswap.operation_id).unwrap_or(run.hotswap);
@@ -241,7 +255,7 @@ async fn target(
     }
 
     let may_start = input.allow_start == Some(true);
-    if input.run_configuration_name.is_some() || (may_start && connections.active().is_empty()) {
+    if input.run_configuration_name.is_some() || (may_start && connections.programs().is_empty()) {
         let configuration = launch::named(engine, input.run_configuration_name.as_deref()).await?;
         let mut running = connections.active();
         running.retain(|connection| connection.jvm.main_class == configuration.main_class);
@@ -254,7 +268,7 @@ async fn target(
             _ => {}
         }
     }
-    if may_attach && connections.active().is_empty() {
+    if may_attach && connections.programs().is_empty() {
         return Err(
             ToolError::invalid("pid, or host and port, is needed to attach.").next_action("LIST_ATTACHABLE_JVMS")
         );

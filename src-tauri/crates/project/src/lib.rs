@@ -4,6 +4,7 @@
 mod compile;
 mod editing;
 mod error;
+mod find;
 mod jdk;
 mod launch;
 mod layout;
@@ -17,8 +18,9 @@ pub use compile::{
 };
 pub use editing::{EditError, EditedFile, ProjectFolder};
 pub use error::{Diagnostic, ProjectError};
+pub use find::{Endpoint, Endpoints, Expansion, Template, TemplateError, TestClass, TestMethod, join_paths};
 pub use jdk::compiler_homes;
-pub use launch::{LaunchPlan, RunConfiguration, RunKind};
+pub use launch::{FREE_PORT, LaunchPlan, RunConfiguration, RunConfigurations, RunKind};
 pub use layout::{ClassPath, Module, TestJvm};
 pub use lookup::{SourceIndex, SourceText};
 pub use project::{Project, Resource, SourceFile};

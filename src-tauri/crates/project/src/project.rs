@@ -96,18 +96,17 @@ impl Project {
     }
 
     pub fn resources(&self) -> Result<Vec<Resource>, ProjectError> {
+        self.resources_where(|module| !module.is_test)
+    }
+
+    pub fn resources_where(&self, wanted: impl Fn(&Module) -> bool) -> Result<Vec<Resource>, ProjectError> {
         let mut resources = Vec::new();
-        for module in self.modules().iter().filter(|module| !module.is_test) {
+        for module in self.modules().iter().filter(|module| wanted(module)) {
             for file in layout::find_resources(&self.layout, module)? {
                 resources.extend(file.describe()?);
             }
         }
         Ok(resources)
-    }
-
-    /// One for each class with a `main` method, Spring Boot applications first.
-    pub fn run_configurations(&self) -> Result<Vec<RunConfiguration>, ProjectError> {
-        launch::configurations(&self.layout)
     }
 
     /// Builds the program into a new folder under `work_dir`, which is the caller's to remove.

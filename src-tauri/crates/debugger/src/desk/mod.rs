@@ -9,6 +9,7 @@ mod evaluation;
 mod history;
 mod hits;
 mod inspection;
+mod launching;
 mod locks;
 mod marks;
 mod overview;

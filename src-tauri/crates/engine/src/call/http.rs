@@ -56,19 +56,7 @@ struct Exchange {
 
 impl Call {
     pub fn check_http(engine: &Engine, mut input: InvokeInput, mut http: HttpRequest) -> Result<Call, ToolError> {
-        let for_methods = [
-            ("parameterTypes", input.parameter_types.as_ref().is_some_and(|types| !types.is_empty())),
-            ("argsJson", input.args_json.as_deref().is_some_and(|text| !matches!(text.trim(), "{}" | "[]"))),
-            ("beanName", input.bean_name.is_some()),
-            ("classLoaderIdentity", input.class_loader_identity.is_some()),
-            ("xxlJobParam", input.xxl_job_param.is_some()),
-            ("traceMethodDTO", input.trace.is_some()),
-            ("methodAroundName", input.method_around_name.is_some()),
-            ("methodAroundContent", input.method_around_content.is_some()),
-            ("rollback", input.rollback == Some(true)),
-            ("evictCaches", input.evict_caches == Some(true)),
-        ];
-        if let Some((name, _)) = for_methods.into_iter().find(|(_, is_given)| *is_given) {
+        if let Some(name) = super::only_for_methods(&input) {
             return Err(ToolError::invalid(format!("{name} is for a method call, and cannot go with http.")));
         }
         let given = input.headers.get_or_insert_default();

@@ -9,6 +9,7 @@ pub mod remarks;
 mod request;
 pub mod saved;
 pub mod scripts;
+mod test;
 mod trace;
 mod without_agent;
 
@@ -38,6 +39,7 @@ use following::Tracked;
 pub use following::{Calls, follow};
 use remarks::Remarks;
 use request::{Compiled, ScriptSource};
+pub use test::TestCall;
 use trace::Tracing;
 
 /// How long a call that has passed its timeout is still followed, so that what it reaches is counted.
@@ -54,6 +56,7 @@ pub struct Call {
     notes: Vec<String>,
     /// Sent in place of calling a method.
     http: Option<web::Request>,
+    test: Option<TestCall>,
 }
 
 /// A call that started.
@@ -62,6 +65,23 @@ pub struct Called {
     pub invocation: Invocation,
     pub counts: Counts,
     pub records: Records,
+}
+
+/// A parameter that is given, and that neither a request nor a test can honour.
+fn only_for_methods(input: &InvokeInput) -> Option<&'static str> {
+    let for_methods = [
+        ("parameterTypes", input.parameter_types.as_ref().is_some_and(|types| !types.is_empty())),
+        ("argsJson", input.args_json.as_deref().is_some_and(|text| !matches!(text.trim(), "{}" | "[]"))),
+        ("beanName", input.bean_name.is_some()),
+        ("classLoaderIdentity", input.class_loader_identity.is_some()),
+        ("xxlJobParam", input.xxl_job_param.is_some()),
+        ("traceMethodDTO", input.trace.is_some()),
+        ("methodAroundName", input.method_around_name.is_some()),
+        ("methodAroundContent", input.method_around_content.is_some()),
+        ("rollback", input.rollback == Some(true)),
+        ("evictCaches", input.evict_caches == Some(true)),
+    ];
+    for_methods.into_iter().find(|(_, is_given)| *is_given).map(|(name, _)| name)
 }
 
 impl Call {
@@ -89,6 +109,7 @@ impl Call {
             project_root,
             notes: Vec::new(),
             http: None,
+            test: None,
         }
     }
 
@@ -157,6 +178,9 @@ impl Call {
     }
 
     async fn carry_out(&self, engine: &Engine, connection: &Connection) -> Result<Called, ToolError> {
+        if let Some(test) = &self.test {
+            return self.run_test(test, engine, connection).await;
+        }
         let invoked = match (&self.http, &connection.channel) {
             (Some(request), _) => return self.exchange(request, connection).await,
             (None, Channel::DebugTools(agent)) => return self.through_debug_tools(agent, engine, connection).await,
@@ -202,6 +226,7 @@ impl Call {
             result_fetch_status: FetchStatus::Skipped,
             result_fetch_error: None,
             response: None,
+            test: None,
             uncounted: None,
             throwable: None,
             arguments_after: Vec::new(),

@@ -6,14 +6,14 @@ use hotproof_api::{
     finding::{ArgsTemplate, TemplateInput, UrlMatches, UrlQuery},
 };
 
-use crate::Engine;
+use crate::{Engine, find};
 
 impl FindingCommands for Engine {
-    async fn search_http_url(&self, _: UrlQuery, _: &Caller) -> Result<UrlMatches, ToolError> {
-        Err(ToolError::internal("This tool is not built yet."))
+    async fn search_http_url(&self, query: UrlQuery, _: &Caller) -> Result<UrlMatches, ToolError> {
+        find::search(self, query).await
     }
 
-    async fn generate_method_args_template(&self, _: TemplateInput, _: &Caller) -> Result<ArgsTemplate, ToolError> {
-        Err(ToolError::internal("This tool is not built yet."))
+    async fn generate_method_args_template(&self, input: TemplateInput, _: &Caller) -> Result<ArgsTemplate, ToolError> {
+        find::template(self, input).await
     }
 }

@@ -11,7 +11,7 @@ use hotproof_api::{
     testing::TestList,
 };
 
-use crate::{Engine, launch};
+use crate::{Engine, launch, testing};
 
 impl LaunchingCommands for Engine {
     async fn list_debug_tools_run_configurations(
@@ -27,18 +27,18 @@ impl LaunchingCommands for Engine {
         input: LaunchInput,
         caller: &Caller,
     ) -> Result<Launched, ToolError> {
-        launch::execute(self, input.configuration_name, caller).await
+        launch::execute(self, input, caller).await
     }
 
-    async fn control_launched_program(&self, _: ControlInput, _: &Caller) -> Result<Controlled, ToolError> {
-        Err(ToolError::internal("This tool is not built yet."))
+    async fn control_launched_program(&self, input: ControlInput, caller: &Caller) -> Result<Controlled, ToolError> {
+        launch::control(self, input, caller).await
     }
 
-    async fn read_program_console(&self, _: ConsoleInput, _: &Caller) -> Result<ProgramConsole, ToolError> {
-        Err(ToolError::internal("This tool is not built yet."))
+    async fn read_program_console(&self, input: ConsoleInput, caller: &Caller) -> Result<ProgramConsole, ToolError> {
+        launch::read_console(self, input, caller).await
     }
 
     async fn list_tests(&self, _: NoInput, _: &Caller) -> Result<TestList, ToolError> {
-        Err(ToolError::internal("This tool is not built yet."))
+        testing::list(self).await
     }
 }

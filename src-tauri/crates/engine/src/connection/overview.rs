@@ -50,7 +50,7 @@ pub async fn jvms(engine: &Engine) -> Result<Vec<Jvm>, ToolError> {
                 java_version: jvm.java_version,
             }
         };
-        let others = hotproof_host::list_jvms().into_iter().filter(|jvm| !is_compiler_helper(jvm));
+        let others = hotproof_host::list_jvms().into_iter().filter(|jvm| !is_hotproofs_own(jvm));
         let mut jvms: Vec<Jvm> = others.map(describe).collect();
         jvms.sort_by_key(|jvm| jvm.project_name.is_none());
         jvms
@@ -58,8 +58,10 @@ pub async fn jvms(engine: &Engine) -> Result<Vec<Jvm>, ToolError> {
     .await
 }
 
-fn is_compiler_helper(jvm: &LocalJvm) -> bool {
-    jvm.main_class.starts_with("dev.hotproof.compiler.") || short_name(&jvm.main_class).starts_with("hotproof-compiler")
+fn is_hotproofs_own(jvm: &LocalJvm) -> bool {
+    jvm.main_class == crate::testing::MAIN_CLASS
+        || jvm.main_class.starts_with("dev.hotproof.compiler.")
+        || short_name(&jvm.main_class).starts_with("hotproof-compiler")
 }
 
 fn runs_a_jar_under(jvm: &LocalJvm, root: &Path) -> bool {
@@ -71,7 +73,9 @@ fn runs_a_jar_under(jvm: &LocalJvm, root: &Path) -> bool {
 pub async fn status(engine: &Engine) -> Result<Status, ToolError> {
     let connections = open_connections(engine).await;
     let attachable_jvms = jvms(engine).await?;
-    let next_action = match &connections[..] {
+    let programs = engine.connections.programs();
+    let of_programs = connections.iter().filter(|it| programs.iter().any(|program| program.id == it.connection_id));
+    let next_action = match &of_programs.collect::<Vec<_>>()[..] {
         [only] if only.spring_ready == Some(false) => NextAction::WaitForSpring,
         [_] => NextAction::Invoke,
         [_, _, ..] => NextAction::SelectConnection,

@@ -56,6 +56,11 @@ impl Registry {
         self.all().into_iter().filter(|connection| connection.is_active()).collect()
     }
 
+    /// The open connections less that of a test JVM, which is meant only where it is named.
+    pub fn programs(&self) -> Vec<Arc<Connection>> {
+        self.active().into_iter().filter(|connection| connection.jvm.main_class != crate::testing::MAIN_CLASS).collect()
+    }
+
     pub fn find(&self, wanted: impl Fn(&Connection) -> bool) -> Option<Arc<Connection>> {
         self.active().into_iter().find(|connection| wanted(connection))
     }
@@ -93,7 +98,7 @@ impl Registry {
     }
 
     fn only(&self, none: ErrorCode, several: ErrorCode, parameter: &str) -> Result<Arc<Connection>, ToolError> {
-        match &self.active()[..] {
+        match &self.programs()[..] {
             [only] => Ok(only.clone()),
             [] => Err(self.error(none, "No JVM is connected.".into())),
             many => Err(self.error(several, format!("{} JVMs are connected, so {parameter} is needed.", many.len()))),

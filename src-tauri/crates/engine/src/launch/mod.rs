@@ -1,15 +1,19 @@
-//! Run configurations, and starting one with both channels connected.
+//! Starting a run configuration with both channels connected.
 
+mod configurations;
+mod console;
+mod control;
+mod ports;
 mod program;
 
-use std::{sync::Arc, time::Duration};
+use std::{path::PathBuf, sync::Arc, time::Duration};
 
 use hotproof_api::{
-    Caller, Choice, ErrorCode, ToolError,
-    launch::{Configuration, ConfigurationFilter, ConfigurationList, Launched},
+    Caller, ConnectionId, ErrorCode, ToolError,
+    launch::{LaunchInput, Launched, ProgramState},
 };
-use hotproof_debugger::Listener;
-use hotproof_project::{RunConfiguration, RunKind};
+use hotproof_debugger::{Debugger, Listener};
+use hotproof_project::{LaunchPlan, RunConfiguration, RunKind};
 
 use crate::{
     Engine,
@@ -19,147 +23,149 @@ use crate::{
         attach::{self, Local},
         debugger_error,
     },
-    work,
+    testing, work,
 };
-use program::Program;
-pub use program::Programs;
+pub use configurations::{configurations, list, named, shown_module};
+pub use control::{control, let_go, read_console, stop};
+use ports::Ports;
+pub use program::{Program, Programs};
 
-const AGENT_POLL: Duration = Duration::from_millis(20);
+const AGENT_POLL: Duration = Duration::from_millis(10);
+/// How long a program with no sign of readiness is watched for failing at once.
+const FIRST_MOMENT: Duration = Duration::from_millis(250);
 
-pub async fn configurations(engine: &Engine) -> Result<Vec<RunConfiguration>, ToolError> {
-    let project = engine.project().await?;
-    let found = work::blocking(move || project.run_configurations()).await?;
-    found.map_err(|error| ToolError::new(ErrorCode::NoProject, error.to_string()))
+/// A program that is built, and has not started.
+struct Built {
+    configuration: RunConfiguration,
+    plan: LaunchPlan,
+    ports: Ports,
 }
 
-pub async fn list(engine: &Engine, filter: ConfigurationFilter) -> Result<ConfigurationList, ToolError> {
-    let describe = |configuration: RunConfiguration| {
-        let (type_name, display_name) = match configuration.kind {
-            RunKind::SpringBoot => ("SpringBootApplicationConfigurationType", "Spring Boot"),
-            RunKind::Application => ("Application", "Application"),
-        };
-        Configuration {
-            name: configuration.name,
-            type_name: type_name.into(),
-            type_display_name: display_name.into(),
-            main_class_name: configuration.main_class,
-            module_name: configuration.module,
-            file: None,
-            test: None,
-            arguments: Vec::new(),
-            jvm_options: Vec::new(),
-            environment: Default::default(),
-            profiles: Vec::new(),
-            working_directory: None,
+/// A JVM that waits at its start for its debugger.
+pub struct Spawned {
+    pub program: Arc<Program>,
+    pub debugger: Debugger,
+}
+
+struct Started {
+    connection: Arc<Connection>,
+    program: Arc<Program>,
+    state: ProgramState,
+}
+
+/// Where Hotproof keeps what it builds of this project.
+pub fn work_dir(engine: &Engine) -> Result<PathBuf, ToolError> {
+    let folder = engine.home.join("projects").join(&work::sha256(engine.root.as_os_str().as_encoded_bytes())[..16]);
+    std::fs::create_dir_all(&folder).map_err(|error| work::file_error(&folder, error))?;
+    Ok(folder)
+}
+
+pub async fn execute(engine: &Engine, input: LaunchInput, caller: &Caller) -> Result<Launched, ToolError> {
+    let all = configurations::with_tests(engine).await?;
+    let configuration = configurations::choose(&all, Some(&input.configuration_name))?;
+    let available_configuration_names = configurations::names(&all);
+    if configuration.kind == RunKind::JUnit {
+        if input.suspend == Some(true) {
+            return Err(ToolError::invalid("A test has no main to suspend in. Set a breakpoint in it first."));
         }
-    };
-    let wanted = |it: &Configuration| {
-        filter.module_name.as_ref().is_none_or(|module| *module == it.module_name)
-            && filter.type_display_name.as_ref().is_none_or(|kind| *kind == it.type_display_name)
-            && filter.main_class_name_contains.as_ref().is_none_or(|text| it.main_class_name.contains(text))
-    };
-    let configurations: Vec<_> = configurations(engine).await?.into_iter().map(describe).filter(wanted).collect();
-    Ok(ConfigurationList { count: work::count(configurations.len()), configurations, notes: Vec::new() })
-}
-
-/// The configuration with this name; the error for none offers the others.
-pub async fn named(engine: &Engine, name: Option<&str>) -> Result<RunConfiguration, ToolError> {
-    let mut all = configurations(engine).await?;
-    if let Some(found) = all.iter().position(|configuration| Some(configuration.name.as_str()) == name) {
-        return Ok(all.swap_remove(found));
+        return Ok(Launched {
+            available_configuration_names,
+            ..testing::execute(engine, configuration, caller).await?
+        });
     }
-    let message = match name {
-        Some(name) => format!("There is no run configuration named {name}."),
-        None => "runConfigurationName is needed to start a program.".into(),
-    };
-    Err(ToolError::invalid(message).options(all.into_iter().map(|it| Choice::named("runConfiguration", it.name))))
+    let timeout = input.wait_millis.map_or(work::LONGEST_WAIT, |it| work::wait(Some(it)).min(work::LONGEST_WAIT));
+    let built = build(engine, configuration, caller).await?;
+    let started = run(engine, built, input.suspend == Some(true), timeout, caller).await?;
+    Ok(Launched { available_configuration_names, ..started.describe() })
 }
 
-pub async fn execute(engine: &Engine, name: String, caller: &Caller) -> Result<Launched, ToolError> {
-    let configuration = named(engine, Some(&name)).await?;
-    let available_configuration_names = configurations(engine).await?.into_iter().map(|it| it.name).collect();
-    let (connection, program) = start(engine, configuration.clone(), work::LONGEST_WAIT, caller).await?;
-    let view = connection.describe();
-    let message = match (view.spring_ready, view.web_port) {
-        _ if connection.debugger().is_ok_and(|debugger| debugger.session.has_stops()) => {
-            format!("{name} is connected, and has hit a breakpoint. jdwp_resume_until_event returns the stop.")
-        }
-        (Some(false), _) => format!("{name} is connected, but Spring is still starting."),
-        (_, Some(port)) => format!("{name} is running and connected, and serves HTTP on port {port}."),
-        _ => format!("{name} is running and connected."),
-    };
-    Ok(Launched {
-        configuration_name: name,
-        executor_id: "Debug".into(),
-        auto_attach_enabled: true,
-        requires_manual_attach: false,
-        next_action: "LIST_DEBUG_TOOLS_CONNECTIONS".into(),
-        expected_main_class_name: configuration.main_class,
-        expected_module_name: configuration.module,
-        message,
-        available_configuration_names,
-        connection_id: view.connection_id,
-        pid: program.pid.to_string(),
-        web_port: view.web_port,
-        console_file: program.console.to_string_lossy().into_owned(),
-        state: hotproof_api::launch::ProgramState::Ready,
-        test: None,
-    })
-}
-
-/// Builds and starts a program, and waits up to `timeout` for a Spring application to be ready.
+/// Builds and starts a program, and waits up to `timeout` for it to be ready.
 pub async fn start(
     engine: &Engine,
     configuration: RunConfiguration,
     timeout: Duration,
     caller: &Caller,
 ) -> Result<(Arc<Connection>, Arc<Program>), ToolError> {
-    let project = engine.project().await?;
-    let work_dir = engine.home.join("projects").join(&work::sha256(engine.root.as_os_str().as_encoded_bytes())[..16]);
-    std::fs::create_dir_all(&work_dir).map_err(|error| work::file_error(&work_dir, error))?;
-    let plan = project.launch_plan(&configuration, &work_dir, &|message| caller.progress(message)).await;
-    let plan = plan.map_err(|error| ToolError::new(ErrorCode::LaunchFailed, error.to_string()))?;
+    let built = build(engine, configuration, caller).await?;
+    match run(engine, built, false, timeout, caller).await? {
+        Started { program, state: ProgramState::Ended, .. } => Err(program.early_end()),
+        Started { connection, program, .. } => Ok((connection, program)),
+    }
+}
 
+async fn build(engine: &Engine, configuration: RunConfiguration, caller: &Caller) -> Result<Built, ToolError> {
+    if let Some(test) = configuration.test() {
+        let message = format!("{} is a test, and no program to call into.", configuration.name);
+        return Err(ToolError::invalid(message).hint(format!("Give run_and_invoke the test {test}.")));
+    }
+    let project = engine.project().await?;
+    let plan = project.launch_plan(&configuration, &work_dir(engine)?, &|message| caller.progress(message)).await;
+    let plan = plan.map_err(|error| ToolError::new(ErrorCode::LaunchFailed, error.to_string()))?;
+    Ok(Built { ports: Ports::wanted(&project, &configuration), configuration, plan })
+}
+
+async fn run(
+    engine: &Engine,
+    built: Built,
+    suspend: bool,
+    timeout: Duration,
+    caller: &Caller,
+) -> Result<Started, ToolError> {
     let (engine, caller) = (engine.clone(), caller.clone());
     work::to_the_end(async move {
-        caller.progress(&format!("Starting {}", configuration.name));
-        let listener = Listener::bind().await.map_err(|error| debugger_error(error, ErrorCode::LaunchFailed))?;
-        let options = [listener.jvm_option(), agent::agent_option(&engine.home)?];
-        let program = engine.programs.start(plan, &options, &work_dir)?;
-        Endpoint::forget(program.pid, &engine.home);
-        let connected = tokio::select! {
-            connected = connect(&engine, &program, listener, &configuration, timeout, &caller) => connected,
-            () = program.ended() => return Err(program.early_end(&configuration.name)),
-        };
-        match connected {
-            Ok(connection) if connection.is_active() => Ok((connection, program)),
-            _ if program.ends_soon().await => Err(program.early_end(&configuration.name)),
-            Ok(connection) => Ok((connection, program)),
-            Err(error) => {
-                program.stop().await;
-                Err(error)
+        caller.progress(&format!("Starting {}", built.configuration.name));
+        let Spawned { program, debugger } = spawn_built(&engine, built).await?;
+        let connecting = async {
+            // The agent must be connected before a breakpoint can stop the program: threads that start then are
+            // suspended too.
+            let _before_main = debugger.start_until(&program.configuration.main_class, work::DEFAULT_WAIT).await?;
+            let connection = connect(&engine, &program, debugger, &caller).await?;
+            if let Some(seat) = engine.debugging.of(&connection.id).filter(|_| suspend) {
+                seat.desk.stop_once_in(&program.configuration.main_class, "main", caller.client).await?;
             }
+            Ok(connection)
+        };
+        let connection = program.unless_it_ends(connecting).await?;
+        let mut state = work::with_heartbeat(&caller, ready(&engine, &connection, &program, suspend, timeout)).await;
+        if (state == ProgramState::Ended || !connection.is_active()) && program.ends_soon().await {
+            state = ProgramState::Ended;
+        }
+        match program.exit() {
+            Some(exit) if !exit.is_success => Err(program.early_end()),
+            _ => Ok(Started { connection, program, state }),
         }
     })
     .await
 }
 
-async fn connect(
+/// Starts a JVM that needs no port of its own.
+pub async fn spawn(engine: &Engine, configuration: RunConfiguration, plan: LaunchPlan) -> Result<Spawned, ToolError> {
+    spawn_built(engine, Built { configuration, plan, ports: Ports::default() }).await
+}
+
+async fn spawn_built(engine: &Engine, built: Built) -> Result<Spawned, ToolError> {
+    let Built { configuration, plan, ports } = built;
+    if let Some(folder) = configuration.working_dir.as_ref().filter(|folder| !folder.is_dir()) {
+        let _ = std::fs::remove_dir_all(&plan.folder);
+        let message = format!("{} is to run in {}, which is no folder.", configuration.name, folder.display());
+        return Err(ToolError::new(ErrorCode::LaunchFailed, message));
+    }
+    let failed = |error| debugger_error(error, ErrorCode::LaunchFailed);
+    let listener = Listener::bind().await.map_err(failed)?;
+    let options = [listener.jvm_option(), agent::agent_option(&engine.home)?];
+    let program = engine.programs.start(plan, configuration, ports, &options, &work_dir(engine)?)?;
+    Endpoint::forget(program.pid, &engine.home);
+    let debugger = program.unless_it_ends(async { listener.accept(work::DEFAULT_WAIT).await.map_err(failed) }).await?;
+    Ok(Spawned { program, debugger })
+}
+
+/// Joins the debugger of a JVM that has been let past its start to its agent.
+pub async fn connect(
     engine: &Engine,
     program: &Program,
-    listener: Listener,
-    configuration: &RunConfiguration,
-    timeout: Duration,
+    debugger: Debugger,
     caller: &Caller,
 ) -> Result<Arc<Connection>, ToolError> {
-    let debugger =
-        listener.accept(work::DEFAULT_WAIT).await.map_err(|it| debugger_error(it, ErrorCode::LaunchFailed))?;
-    // The agent must be connected before a breakpoint can stop the program: threads that start then are suspended too.
-    let mut before_main = None;
-    if engine.has_waiting_breakpoints(caller.client).await {
-        before_main = Some(debugger.start_until(&configuration.main_class, work::DEFAULT_WAIT).await?);
-    }
-    debugger.start();
     let agent_listens = async {
         while Endpoint::of(program.pid, &engine.home).is_none() {
             tokio::time::sleep(AGENT_POLL).await;
@@ -167,21 +173,109 @@ async fn connect(
     };
     // If it never does, connecting loads it again and gives the reason.
     let _ = tokio::time::timeout(work::DEFAULT_WAIT, agent_listens).await;
-    let target = Local {
-        pid: program.pid,
-        configuration: Some(configuration.name.clone()),
-        debugger: Some(debugger),
-        ..Local::default()
-    };
-    let connection = attach::local(engine, target, work::DEFAULT_WAIT, caller).await?;
-    drop(before_main);
-    if matches!(configuration.kind, RunKind::SpringBoot) {
-        caller.progress("Waiting for Spring to be ready");
-        let stopped = async { connection.debugger().ok()?.session.stopped().await.ok() };
-        tokio::select! {
-            _ = connection.wait_for_spring(engine, timeout, |spring| spring != Spring::Ready) => {}
-            Some(()) = stopped => {}
-        }
+    if let Some(seat) = engine.debugging.waiting(caller.client) {
+        seat.desk.follow_sources().await;
     }
+    let configuration = Some(program.configuration.name.clone());
+    let target = Local { pid: program.pid, configuration, debugger: Some(debugger), ..Local::default() };
+    let connection = attach::local(engine, target, work::DEFAULT_WAIT, caller).await?;
+    program.connection.get_or_init(|| connection.id.clone());
     Ok(connection)
+}
+
+async fn ready(
+    engine: &Engine,
+    connection: &Connection,
+    program: &Program,
+    suspend: bool,
+    timeout: Duration,
+) -> ProgramState {
+    let stopped = async { connection.debugger().ok()?.session.stopped().await.ok() };
+    let is_ready = async {
+        match (&program.configuration.ready_when, program.configuration.kind) {
+            (Some(text), _) => program.console.shows(text).await,
+            (None, RunKind::SpringBoot) => {}
+            (None, _) => tokio::time::sleep(FIRST_MOMENT).await,
+        }
+        let waiting: fn(Spring) -> bool = match program.configuration.kind {
+            RunKind::SpringBoot => |spring| spring != Spring::Ready,
+            _ => |spring| spring == Spring::Starting,
+        };
+        connection.wait_for_spring(engine, timeout, waiting).await.then_some(())
+    };
+    tokio::select! {
+        biased;
+        () = program.ended() => ProgramState::Ended,
+        Some(()) = stopped => ProgramState::Suspended,
+        Some(()) = is_ready, if !suspend => ProgramState::Ready,
+        () = tokio::time::sleep(timeout) => ProgramState::Starting,
+    }
+}
+
+impl Program {
+    /// Carries out a step of a launch. A program for which it fails is stopped.
+    pub async fn unless_it_ends<T>(&self, step: impl Future<Output = Result<T, ToolError>>) -> Result<T, ToolError> {
+        let outcome = tokio::select! {
+            outcome = step => outcome,
+            () = self.ended() => return Err(self.early_end()),
+        };
+        if outcome.is_err() {
+            if self.ends_soon().await {
+                return Err(self.early_end());
+            }
+            self.stop().await;
+        }
+        outcome
+    }
+}
+
+impl Started {
+    fn describe(&self) -> Launched {
+        let (view, Program { configuration, ports, .. }) = (self.connection.describe(), &*self.program);
+        let name = &configuration.name;
+        let mut message = match (self.state, view.web_port) {
+            (ProgramState::Suspended, _) => {
+                format!("{name} is connected, and is stopped. jdwp_resume_until_event returns the stop.")
+            }
+            (ProgramState::Starting, _) => format!("{name} is connected, but is still starting."),
+            (ProgramState::Ended, _) => format!("{name} ran to its end. read_program_console has what it printed."),
+            (ProgramState::Ready, Some(port)) => {
+                format!("{name} is running and connected, and serves HTTP on port {port}.")
+            }
+            (ProgramState::Ready, None) => format!("{name} is running and connected."),
+        };
+        let has_no_server = self.state == ProgramState::Ready && view.web_port.is_none();
+        if let Some(port) = ports.displaced.filter(|_| !has_no_server) {
+            message.push_str(&format!(" Its own port, {port}, is taken."));
+        }
+        message.extend(ports.free.map(|port| format!(" Its free port is {port}.")));
+        let launched = launched(configuration, &self.program, view.connection_id, self.state, message);
+        Launched { web_port: view.web_port.or(ports.free), ..launched }
+    }
+}
+
+pub fn launched(
+    configuration: &RunConfiguration,
+    program: &Program,
+    connection_id: ConnectionId,
+    state: ProgramState,
+    message: String,
+) -> Launched {
+    Launched {
+        configuration_name: configuration.name.clone(),
+        executor_id: "Debug".into(),
+        auto_attach_enabled: true,
+        requires_manual_attach: false,
+        next_action: "LIST_DEBUG_TOOLS_CONNECTIONS".into(),
+        expected_main_class_name: configuration.main_class.clone(),
+        expected_module_name: shown_module(&configuration.module),
+        message,
+        available_configuration_names: Vec::new(),
+        connection_id,
+        pid: program.pid.to_string(),
+        web_port: None,
+        console_file: program.console.file.to_string_lossy().into_owned(),
+        state,
+        test: None,
+    }
 }

@@ -1,26 +1,26 @@
-//! The processes that Hotproof has started, and their consoles.
+//! The processes that Hotproof has started.
 
 use std::{
-    fs::{self, File},
-    io::{self, Read, Seek, Write},
+    io::{self, Write},
     path::{Path, PathBuf},
     process::Stdio,
-    sync::Arc,
+    sync::{Arc, OnceLock},
     time::Duration,
 };
 
-use hotproof_api::{ErrorCode, ToolError};
-use hotproof_project::LaunchPlan;
+use hotproof_api::{ConnectionId, ErrorCode, ToolError};
+use hotproof_project::{LaunchPlan, RunConfiguration, RunKind};
 use parking_lot::Mutex;
 use tokio::{
     process::{Child, Command},
     sync::{Notify, watch},
 };
 
+use super::{console::Console, ports::Ports};
 use crate::work;
 
-const MAX_CONSOLE_BYTES: u64 = 16 << 20;
-const KEPT_CONSOLES: usize = 10;
+/// Programs that have ended are kept for their consoles, and for a restart.
+const MAX_ENDED: usize = 20;
 const SHOWN_CONSOLE_LINES: usize = 30;
 /// How long a program has to shut down in order.
 const GRACE: Duration = Duration::from_secs(10);
@@ -32,52 +32,78 @@ pub struct Programs(Mutex<Vec<Arc<Program>>>);
 
 pub struct Program {
     pub pid: u32,
-    pub console: PathBuf,
-    /// How it ended, once it has.
-    exit: watch::Sender<Option<String>>,
+    /// With its ports filled in.
+    pub configuration: RunConfiguration,
+    pub connection: OnceLock<ConnectionId>,
+    pub console: Console,
+    pub(super) ports: Ports,
+    exit: watch::Sender<Option<Exit>>,
     stopping: Notify,
 }
 
+#[derive(Clone)]
+pub struct Exit {
+    pub description: String,
+    pub is_success: bool,
+}
+
 impl Programs {
+    /// A JVM that is kept for the next test does not count.
     pub fn any_running(&self) -> bool {
-        self.0.lock().iter().any(|program| program.is_running())
+        self.0.lock().iter().any(|program| program.is_running() && !program.runs_tests())
+    }
+
+    /// Oldest first.
+    pub(super) fn all(&self) -> Vec<Arc<Program>> {
+        self.0.lock().clone()
     }
 
     pub async fn stop_all(&self) {
         let programs = std::mem::take(&mut *self.0.lock());
-        programs.iter().for_each(|program| program.stopping.notify_one());
-        for program in programs {
-            program.ended().await;
-        }
+        futures_util::future::join_all(programs.iter().map(|program| program.stop())).await;
     }
 
+    /// `options` are Hotproof's own. The plan's folder goes when the program ends.
     pub(super) fn start(
         &self,
         plan: LaunchPlan,
+        mut configuration: RunConfiguration,
+        mut ports: Ports,
         options: &[String],
         work_dir: &Path,
     ) -> Result<Arc<Program>, ToolError> {
         let failed = |error: io::Error| {
+            let _ = std::fs::remove_dir_all(&plan.folder);
             ToolError::new(ErrorCode::LaunchFailed, format!("Cannot start {}: {error}.", plan.java.display()))
         };
-        let console = new_console(&work_dir.join("consoles")).map_err(|error| work::file_error(work_dir, error))?;
+        // Held until the program is listed, so that two launches at once do not take one port.
+        let mut programs = self.0.lock();
+        let running = programs.iter().filter(|program| program.is_running());
+        ports.assign(&mut configuration, running.map(|program| &program.ports)).map_err(failed)?;
+        let consoles = work_dir.join(if configuration.kind == RunKind::JUnit { "test-consoles" } else { "consoles" });
+        let console = Console::create(&consoles).map_err(|error| work::file_error(work_dir, error))?;
         let (output, input) = io::pipe().map_err(failed)?;
         let (class_path, argument_file) = class_path_arguments(&plan.class_path, work_dir).map_err(failed)?;
+        let profiles = Some(configuration.profiles.join(",")).filter(|profiles| !profiles.is_empty());
         // Standard input stays open: a program that waits on it would take its end as the signal to stop.
         let child = Command::new(&plan.java)
             .args(options)
             .args(plan.preview.then_some("--enable-preview"))
+            .args(plan.jvm_options.iter().chain(&configuration.jvm_options).filter(|it| !opens_debug_port(it)))
+            .args(profiles.map(|profiles| format!("-Dspring.profiles.active={profiles}")))
             .args(class_path)
             .arg(&plan.main_class)
-            .current_dir(&plan.working_dir)
+            .args(&configuration.arguments)
+            .envs(&configuration.environment)
+            .current_dir(configuration.working_dir.as_ref().unwrap_or(&plan.working_dir))
             .stdin(Stdio::piped())
             .stdout(input.try_clone().map_err(failed)?)
             .stderr(input)
             .kill_on_drop(true)
             .spawn()
             .map_err(failed)?;
-        let pid = child.id().unwrap_or_default();
-        let program = Arc::new(Program { pid, console, exit: watch::Sender::new(None), stopping: Notify::new() });
+        let (pid, (connection, exit, stopping)) = (child.id().unwrap_or_default(), Default::default());
+        let program = Arc::new(Program { pid, configuration, connection, console, ports, exit, stopping });
         let watched = program.clone();
         tokio::spawn(async move {
             let exit = watched.supervise(child, output).await;
@@ -85,16 +111,33 @@ impl Programs {
             let _ = tokio::fs::remove_dir_all(&plan.folder).await;
             watched.exit.send_replace(Some(exit));
         });
-        let mut programs = self.0.lock();
-        programs.retain(|program| program.is_running());
+        let has_ended = |it: &Arc<Program>| !it.is_running() && it.runs_tests() == program.runs_tests();
+        if programs.iter().filter(|it| has_ended(it)).count() >= MAX_ENDED
+            && let Some(oldest) = programs.iter().position(has_ended)
+        {
+            programs.remove(oldest);
+        }
         programs.push(program.clone());
         Ok(program)
     }
 }
 
+/// A JVM refuses to start with two debuggers, and Hotproof is one.
+fn opens_debug_port(option: &str) -> bool {
+    option.starts_with("-agentlib:jdwp") || option.starts_with("-Xrunjdwp")
+}
+
 impl Program {
-    fn is_running(&self) -> bool {
+    pub fn is_running(&self) -> bool {
         self.exit.borrow().is_none()
+    }
+
+    pub(super) fn runs_tests(&self) -> bool {
+        self.configuration.kind == RunKind::JUnit
+    }
+
+    pub fn exit(&self) -> Option<Exit> {
+        self.exit.borrow().clone()
     }
 
     pub(super) async fn ended(&self) {
@@ -106,31 +149,32 @@ impl Program {
         tokio::time::timeout(Duration::from_secs(3), self.ended()).await.is_ok()
     }
 
-    pub(super) async fn stop(&self) {
+    pub fn begin_to_stop(&self) {
         self.stopping.notify_one();
+    }
+
+    pub async fn stop(&self) {
+        self.begin_to_stop();
         self.ended().await;
     }
 
     /// The error for a program that ended before it could be used.
-    pub(super) fn early_end(&self, name: &str) -> ToolError {
-        let console = fs::read(&self.console).unwrap_or_default();
-        let console = String::from_utf8_lossy(&console[console.len().saturating_sub(8192)..]);
-        let lines: Vec<&str> = console.lines().collect();
-        let last = lines[lines.len().saturating_sub(SHOWN_CONSOLE_LINES)..].join("\n");
-        let exit = self.exit.borrow().clone().unwrap_or_default();
+    pub(super) fn early_end(&self) -> ToolError {
+        let (name, last) = (&self.configuration.name, self.console.excerpt(None, SHOWN_CONSOLE_LINES).lines.join("\n"));
+        let exit = self.exit().map(|exit| exit.description).unwrap_or_default();
         ToolError::new(
             ErrorCode::LaunchFailed,
             format!("{name} ended before it was ready ({exit}).\n{last}").trim_end(),
         )
-        .hint(format!("Its whole output is in {}.", self.console.display()))
+        .hint(format!("Its whole output is in {}.", self.console.file.display()))
     }
 
-    async fn supervise(&self, mut child: Child, output: io::PipeReader) -> String {
+    async fn supervise(self: &Arc<Self>, mut child: Child, output: io::PipeReader) -> Exit {
         let _open_input = child.stdin.take();
         let (copied, all_copied) = tokio::sync::oneshot::channel();
-        let console = self.console.clone();
+        let program = self.clone();
         std::thread::spawn(move || {
-            copy_console(output, &console);
+            program.console.copy(output);
             copied.send(())
         });
         let exit = tokio::select! {
@@ -145,7 +189,8 @@ impl Program {
         };
         // A process that the program started may hold the pipe open for ever.
         let _ = tokio::time::timeout(Duration::from_secs(1), all_copied).await;
-        exit.map_or_else(|error| error.to_string(), |status| status.to_string())
+        let is_success = exit.as_ref().is_ok_and(|status| status.success());
+        Exit { description: exit.map_or_else(|error| error.to_string(), |status| status.to_string()), is_success }
     }
 }
 
@@ -160,33 +205,6 @@ fn ask_to_end(child: &mut Child) {
 #[cfg(not(unix))]
 fn ask_to_end(child: &mut Child) {
     let _ = child.start_kill();
-}
-
-/// Names a new console file, and removes the oldest.
-fn new_console(folder: &Path) -> io::Result<PathBuf> {
-    fs::create_dir_all(folder)?;
-    let mut old: Vec<PathBuf> = fs::read_dir(folder)?.flatten().map(|entry| entry.path()).collect();
-    old.sort();
-    for file in old.iter().rev().skip(KEPT_CONSOLES - 1) {
-        let _ = fs::remove_file(file);
-    }
-    let file = folder.join(format!("{}.log", work::new_id(&hotproof_api::EpochMillis::now().0.to_string())));
-    File::create(&file)?;
-    Ok(file)
-}
-
-/// Drains the pipe to its end whatever becomes of the file, since a full pipe would block the program.
-fn copy_console(mut output: io::PipeReader, console: &Path) {
-    let mut file = File::create(console);
-    let mut buffer = [0; 8192];
-    while let Ok(length @ 1..) = output.read(&mut buffer) {
-        let Ok(file) = &mut file else { continue };
-        if file.stream_position().is_ok_and(|size| size > MAX_CONSOLE_BYTES) {
-            let _ = file.set_len(0).and_then(|()| file.rewind());
-            let _ = writeln!(file, "[Earlier output was dropped: this file holds at most 16 MiB.]");
-        }
-        let _ = file.write_all(&buffer[..length]);
-    }
 }
 
 /// A long class path goes into an argument file, which lives as long as the returned path.

@@ -26,6 +26,7 @@ use crate::{
 };
 pub use edit::{Edit, Judgement};
 pub use ledger::Ledger;
+pub use reload::rerun::{Rerun, beyond_a_swap, for_rerun, is_edit, not_compiled};
 pub use survey::Workbench;
 pub use target::class_path;
 pub use target::read_classes;

@@ -16,8 +16,14 @@ const START_WAIT_MILLIS: u32 = 120_000;
 #[derive(Args, Clone)]
 pub struct Verify {
     /// The method to call, such as com.example.Prices#quote, or the request to send, such as /orders/7 or 'PUT /orders/7'
-    #[arg(value_name = "CLASS#METHOD | REQUEST", value_parser = target)]
-    what: Target,
+    #[arg(value_name = "CLASS#METHOD | REQUEST", value_parser = target, required_unless_present = "test")]
+    what: Option<Target>,
+    /// Run a JUnit test in place of those, such as PricesTest or PricesTest#bulk
+    #[arg(long, group = "target", conflicts_with_all = ["what", "form"], value_name = "CLASS[#METHOD]")]
+    test: Option<String>,
+    /// With --test: do not reuse a JVM that was kept for its Spring context
+    #[arg(long, requires = "test")]
+    fresh: bool,
     /// The method's arguments, such as '["KETTLE", 10]', or the request's body
     args_json: Option<String>,
     /// A header, such as 'Accept: text/html'
@@ -63,7 +69,7 @@ enum Target {
 
 impl Verify {
     pub(super) async fn into_input(self, terminal: &Terminal) -> Result<Value, ToolError> {
-        let chosen = self.start.is_some() || self.port.is_some() || self.connection.is_some();
+        let chosen = self.start.is_some() || self.port.is_some() || self.connection.is_some() || self.test.is_some();
         let pid = match self.pid {
             None if !chosen => jvm_to_attach(terminal).await?,
             pid => pid.map(|pid| pid.to_string()),
@@ -82,16 +88,19 @@ impl Verify {
             "parameterTypes": self.types.as_deref().map(split_types),
             "timeoutMillis": self.timeout,
             "resultView": self.view,
+            "test": self.test,
+            "freshJvm": self.fresh.then_some(true),
         });
         match self.what {
-            Target::Request { verb, path } => {
+            None => {}
+            Some(Target::Request { verb, path }) => {
                 input["http"] =
                     json!({"method": verb, "path": path, "form": object(self.form)?, "body": self.args_json});
             }
-            Target::Method { .. } if !self.form.is_empty() => {
+            Some(Target::Method { .. }) if !self.form.is_empty() => {
                 return Err(ToolError::invalid("--form is for a request, such as /orders."));
             }
-            Target::Method { class, name } => {
+            Some(Target::Method { class, name }) => {
                 input["className"] = class.into();
                 input["methodName"] = name.into();
                 input["argsJson"] = self.args_json.into();
@@ -128,7 +137,11 @@ fn target(text: &str) -> Result<Target, &'static str> {
 /// The pid of the one JVM that runs this project, or `None` when a JVM is connected already.
 async fn jvm_to_attach(terminal: &Terminal) -> Result<Option<String>, ToolError> {
     let connected: ConnectionList = terminal.ask("list_debug_tools_connections").await?;
-    if connected.connections.iter().any(|connection| connection.active) {
+    if connected
+        .connections
+        .iter()
+        .any(|connection| connection.active && !connection.session_name.starts_with("HotproofTests:"))
+    {
         return Ok(None);
     }
     let list: JvmList = terminal.ask(JVMS_TOOL).await?;
@@ -137,7 +150,8 @@ async fn jvm_to_attach(terminal: &Terminal) -> Result<Option<String>, ToolError>
         [only] => Ok(Some(only.pid.clone())),
         [] => {
             let startable = terminal.ask::<ConfigurationList>("list_debug_tools_run_configurations").await;
-            let startable = startable.into_iter().flat_map(|list| list.configurations);
+            let startable =
+                startable.into_iter().flat_map(|list| list.configurations).filter(|each| each.test.is_none());
             let starts = startable.map(|each| flagged(Choice::named("configuration", each.name), "--start"));
             Err(ToolError::new(ErrorCode::NoConnection, "No JVM that runs this project was found.")
                 .options(starts.chain(others.iter().map(jvm_choice)))

@@ -1,6 +1,7 @@
 //! Finds the programs in a project and builds one into a folder of its own.
 
 mod configurations;
+mod declared;
 
 use std::{
     fs,
@@ -9,8 +10,8 @@ use std::{
 
 use tempfile::TempDir;
 
-pub(crate) use configurations::configurations;
-pub use configurations::{RunConfiguration, RunKind};
+pub use configurations::{RunConfiguration, RunConfigurations, RunKind};
+pub use declared::FREE_PORT;
 
 use crate::{
     Build, Project, ProjectError,

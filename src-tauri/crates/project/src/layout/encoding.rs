@@ -16,6 +16,11 @@ pub(crate) fn decode<'a>(bytes: &'a [u8], java_name: &str) -> Cow<'a, str> {
     named(java_name).decode_without_bom_handling(bytes).0
 }
 
+/// The text of a file that declares no encoding.
+pub(crate) fn text_of(bytes: &[u8]) -> String {
+    UTF_8.decode(bytes).0.into_owned()
+}
+
 pub(crate) fn named(java_name: &str) -> &'static Encoding {
     let label = java_name.to_ascii_lowercase();
     match label.as_str() {

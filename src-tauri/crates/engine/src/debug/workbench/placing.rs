@@ -103,14 +103,6 @@ impl Engine {
         Some((view.kept.into_iter().filter(|it| it.enabled && !view.muted).collect(), owner))
     }
 
-    /// Whether a JVM that this client launches now will have breakpoints from its start.
-    pub(crate) async fn has_waiting_breakpoints(&self, client: ClientId) -> bool {
-        match self.debugging.waiting(client) {
-            Some(seat) if seat.desk.has_breakpoints().await => true,
-            _ => self.wanted().is_some_and(|(wanted, _)| !wanted.is_empty()),
-        }
-    }
-
     async fn place_at_seats(&self, all: &mut Vec<AtDesk>) {
         let Some((wanted, owner)) = self.wanted() else { return };
         for seat in self.seats() {

@@ -1,12 +1,13 @@
 //! One reload, from compiling to the record of what it did.
 
 mod read_back;
+pub(super) mod rerun;
 mod transfer;
 
 use std::sync::Arc;
 
 use hotproof_api::{
-    Caller, EpochMillis, ErrorCode, OperationId, ToolError,
+    Caller, ConnectionId, EpochMillis, ErrorCode, OperationId, ToolError,
     swap::{
         CaveatKind, ClassResult, ClassStatus, Diagnostic, Operation, OperationStatus, Reenterable, StepStatus, Verdict,
     },
@@ -43,33 +44,7 @@ pub struct Reloading {
 
 impl Reloading {
     pub fn new(engine: Engine, connection: Arc<Connection>, caller: Caller) -> Self {
-        let operation = Operation {
-            operation_id: OperationId(work::new_id("swap")),
-            connection_id: connection.id.clone(),
-            session_name: connection.session_name(),
-            available_session_names: engine.connections.active().iter().map(|it| it.session_name()).collect(),
-            compile_before_reload: true,
-            started_at: EpochMillis::now(),
-            status: OperationStatus::Compiling,
-            success: true,
-            message: "Compiling.".into(),
-            error_code: None,
-            error: None,
-            steps: Vec::new(),
-            changed_files: Vec::new(),
-            compiled_classes: Vec::new(),
-            reloaded_classes: Vec::new(),
-            skipped_classes: Vec::new(),
-            class_results: Vec::new(),
-            diagnostics: Vec::new(),
-            read_back: None,
-            changed_methods: Vec::new(),
-            caveats: Vec::new(),
-            reenterable: Vec::new(),
-            verdict: None,
-            invocation_ids: Vec::new(),
-            lost: false,
-        };
+        let operation = begun(&engine, connection.id.clone(), connection.session_name());
         engine.history.put(&operation);
         Self { engine, connection, caller, operation, clock: Stopwatch::start(), stage: "compile" }
     }
@@ -83,7 +58,18 @@ impl Reloading {
         let mut workbench = connection.workbench.lock().await;
         self.clock = Stopwatch::start();
         let began = EpochMillis::now();
-        match (self.reload(&mut workbench).await, self.engine.debugging.of(&connection.id)) {
+        let outcome = self.reload(&mut workbench).await;
+        self.conclude(outcome, began, &mut workbench).await
+    }
+
+    async fn conclude(
+        mut self,
+        outcome: Result<(), ToolError>,
+        began: EpochMillis,
+        workbench: &mut Workbench,
+    ) -> Reload {
+        let connection = self.connection.clone();
+        match (outcome, self.engine.debugging.of(&connection.id)) {
             (Err(error), _) => self.fail(error),
             (Ok(()), Some(seat)) => {
                 seat.sources.set_current(began);
@@ -123,7 +109,10 @@ impl Reloading {
             *workbench = Workbench::default();
         }
         let project = engine.project().await?;
-        let differences = workbench.survey(&engine, &connection, &project).await.map_err(|it| self.not_compiled(it))?;
+        let differences = workbench
+            .survey(&engine, &connection, &project)
+            .await
+            .map_err(|it| explain(&engine, &mut self.operation, it))?;
         let mut classes = plan::belonging_to_edit(differences, connection.jvm.started_at);
         workbench.texts.note(&project, &classes);
         let mut ledger = connection.ledger.lock().clone();
@@ -210,34 +199,7 @@ impl Reloading {
 
     fn fail(&mut self, error: ToolError) {
         self.end_stage(StepStatus::Failed, &error.message, "");
-        let operation = &mut self.operation;
-        let unsupported = error.code == ErrorCode::HotswapClassStructureChanged;
-        operation.status = if unsupported { OperationStatus::Unsupported } else { OperationStatus::Failed };
-        (operation.success, operation.verdict) = (false, Some(Verdict::NotSwapped));
-        (operation.message, operation.error_code) = (error.message.clone(), Some(error.code));
-        operation.error = Some(error.detail("operationId", &operation.operation_id));
-    }
-
-    fn not_compiled(&mut self, error: SurveyError) -> ToolError {
-        let found = match error {
-            SurveyError::Project(ProjectError::Compile(found)) => found,
-            SurveyError::Project(other) => return ToolError::new(ErrorCode::HotswapCompileFailed, other.to_string()),
-            SurveyError::Other(error) => return error,
-        };
-        let shown = |it: &hotproof_project::Diagnostic| Diagnostic {
-            file: self.engine.shown(&it.file),
-            line: it.line,
-            column: it.column,
-            message: it.message.clone(),
-        };
-        self.operation.diagnostics = found.iter().take(MAX_DIAGNOSTICS).map(shown).collect();
-        let first = self.operation.diagnostics.first();
-        let first =
-            first.map(|it| format!("{}:{}: {}", it.file, it.line, it.message.lines().next().unwrap_or_default()));
-        let errors = plural(found.len(), "error", "errors");
-        let message = format!("The sources have {errors}, so nothing was swapped. {}", first.unwrap_or_default());
-        ToolError::new(ErrorCode::HotswapCompileFailed, message)
-            .hint("Correct the errors in diagnostics and try again.")
+        mark_failed(&mut self.operation, error);
     }
 
     /// All classes are swapped, or none.
@@ -289,4 +251,63 @@ impl Reloading {
         }
         found
     }
+}
+
+fn begun(engine: &Engine, connection_id: ConnectionId, session_name: String) -> Operation {
+    Operation {
+        operation_id: OperationId(work::new_id("swap")),
+        connection_id,
+        session_name,
+        available_session_names: engine.connections.active().iter().map(|it| it.session_name()).collect(),
+        compile_before_reload: true,
+        started_at: EpochMillis::now(),
+        status: OperationStatus::Compiling,
+        success: true,
+        message: "Compiling.".into(),
+        error_code: None,
+        error: None,
+        steps: Vec::new(),
+        changed_files: Vec::new(),
+        compiled_classes: Vec::new(),
+        reloaded_classes: Vec::new(),
+        skipped_classes: Vec::new(),
+        class_results: Vec::new(),
+        diagnostics: Vec::new(),
+        read_back: None,
+        changed_methods: Vec::new(),
+        caveats: Vec::new(),
+        reenterable: Vec::new(),
+        verdict: None,
+        invocation_ids: Vec::new(),
+        lost: false,
+    }
+}
+
+fn mark_failed(operation: &mut Operation, error: ToolError) {
+    let unsupported = error.code == ErrorCode::HotswapClassStructureChanged;
+    operation.status = if unsupported { OperationStatus::Unsupported } else { OperationStatus::Failed };
+    (operation.success, operation.verdict) = (false, Some(Verdict::NotSwapped));
+    (operation.message, operation.error_code) = (error.message.clone(), Some(error.code));
+    operation.error = Some(error.detail("operationId", &operation.operation_id));
+}
+
+/// Puts the compiler's diagnostics into the operation.
+fn explain(engine: &Engine, operation: &mut Operation, error: SurveyError) -> ToolError {
+    let found = match error {
+        SurveyError::Project(ProjectError::Compile(found)) => found,
+        SurveyError::Project(other) => return ToolError::new(ErrorCode::HotswapCompileFailed, other.to_string()),
+        SurveyError::Other(error) => return error,
+    };
+    let shown = |it: &hotproof_project::Diagnostic| Diagnostic {
+        file: engine.shown(&it.file),
+        line: it.line,
+        column: it.column,
+        message: it.message.clone(),
+    };
+    operation.diagnostics = found.iter().take(MAX_DIAGNOSTICS).map(shown).collect();
+    let first = operation.diagnostics.first();
+    let first = first.map(|it| format!("{}:{}: {}", it.file, it.line, it.message.lines().next().unwrap_or_default()));
+    let errors = plural(found.len(), "error", "errors");
+    let message = format!("The sources have {errors}, so nothing was swapped. {}", first.unwrap_or_default());
+    ToolError::new(ErrorCode::HotswapCompileFailed, message).hint("Correct the errors in diagnostics and try again.")
 }

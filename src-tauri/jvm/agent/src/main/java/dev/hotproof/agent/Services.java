@@ -24,6 +24,7 @@ import dev.hotproof.agent.jvm.Application;
 import dev.hotproof.agent.jvm.ClassPath;
 import dev.hotproof.agent.jvm.Daemons;
 import dev.hotproof.agent.jvm.Internals;
+import dev.hotproof.agent.jvm.Mappings;
 import dev.hotproof.agent.jvm.Resources;
 import dev.hotproof.agent.jvm.Spring;
 import dev.hotproof.boot.Identity;
@@ -76,6 +77,8 @@ final class Services implements Server.Handler {
                 return status();
             case "class_path":
                 return Json.object("entries", Json.strings(ClassPath.of(Application.loader(), jar)));
+            case "http_mappings":
+                return Mappings.list();
             case "read_classes":
                 return Json.object("classes", classes.describe(names(request), Application.loader()));
             case "read_resources":
