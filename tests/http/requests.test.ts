@@ -39,6 +39,13 @@ test("a request that binding turns away is NOT_REACHED, and says so", async () =
   });
 });
 
+test("a cache that keeps the new code from running is named, and evictCaches gets past it", async () => {
+  await site.browse("/menu");
+  const cached = await site.request({ path: "/menu" });
+  expect(cached).toMatchObject({ verdict: "NOT_REACHED", reason: expect.stringContaining("Spring cache menu") });
+  expect(await site.request({ path: "/menu" }, { evictCaches: true })).toMatchObject({ verdict: "PROVEN" });
+});
+
 test("the method, a JSON body and headers arrive, over those stored for the connection", async () => {
   await site.mcp.call("configure_connection", { headers: { "X-User": "stored" } });
   const sent = { method: "patch", path: "/echo", body: { a: [1] } };

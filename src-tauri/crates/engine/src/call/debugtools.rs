@@ -63,7 +63,13 @@ impl Call {
         };
         let is_named = self.arguments.iter().all(|argument| argument.name.is_some());
         match (engine.generate_method_args_template(wanted, caller).await, types) {
-            (Ok(template), _) => {
+            (Ok(mut template), given) => {
+                // The sources know a type from a wildcard import by its simple name alone.
+                for (declared, given) in template.parameter_types.iter_mut().zip(given.unwrap_or_default()) {
+                    if !declared.contains('.') {
+                        *declared = given;
+                    }
+                }
                 self.arguments = placed(std::mem::take(&mut self.arguments), arguments::read(&template.args_json)?)?;
                 self.input.class_name = template.class_name;
                 self.input.parameter_types = Some(template.parameter_types);

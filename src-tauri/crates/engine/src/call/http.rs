@@ -7,15 +7,15 @@ use std::{
 };
 
 use hotproof_api::{
-    ErrorCode, InvocationId, ToolError,
-    call::{CallState, Invocation, InvokeInput},
+    ErrorCode, ToolError,
+    call::{CacheUse, CallState, Invocation, InvokeInput},
     http::HttpRequest,
 };
 use serde::{Deserialize, de::IgnoredAny};
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::{net::TcpStream, time::timeout};
 
-use super::{Call, Called, LONGEST_CALL, headers};
+use super::{Call, Called, LONGEST_CALL, headers, remarks};
 use crate::{
     Engine,
     agent::{
@@ -43,6 +43,8 @@ struct Served {
     /// Why some hook is missing.
     problem: Option<String>,
     counts: Counts,
+    cache: Option<CacheUse>,
+    notes: Vec<String>,
     #[serde(flatten)]
     records: Records,
 }
@@ -77,7 +79,8 @@ impl Call {
         let link = connect(address).await.map_err(|why| {
             ToolError::new(ErrorCode::InvocationFailed, format!("Nothing was sent: {address} did not answer ({why})."))
         })?;
-        let (served, Exchange { answer, broke, took }) = follow(agent, &self.id, link, outgoing).await?;
+        let about = json!({"invocationId": self.id, "evictCaches": self.input.evict_caches == Some(true)});
+        let (served, Exchange { answer, broke, took }) = follow(agent, about, link, outgoing).await?;
 
         let (label, mut invocation) = (&self.input.method_name, self.begun(connection));
         let failure = match (&answer, broke) {
@@ -89,12 +92,14 @@ impl Call {
             (Some(_), why) => why.map(|why| format!("The answer to {label} broke off: {why}.")),
         };
         let unfollowed = || format!("{UNFOLLOWED} {}", served.problem.as_deref().unwrap_or_default()).trim().to_owned();
+        invocation.notes.extend(served.cache.as_ref().and_then(remarks::about_cache).into_iter().chain(served.notes));
         invocation.notes.extend(served.cancelled.then(|| "Cancelled; the server may still be working on it.".into()));
         let invocation = Invocation {
             state: CallState::Returned,
             result: answer.as_ref().map(|answer| answer.status.to_string()),
             response: answer.as_ref().map(web::shown),
             uncounted: (!served.followed).then(unfollowed),
+            cache: served.cache,
             likely_n_plus_one: connection.capture.repeats_of(&self.id),
             duration_millis: took.as_micros() as f64 / 1000.0,
             error: failure.map(|message| ToolError::new(ErrorCode::InvocationFailed, message)),
@@ -126,11 +131,10 @@ async fn connect(address: SocketAddr) -> Result<Link, String> {
 /// Ends when both sides have: a filter may work on after the answer, and closing the socket early would abort it.
 async fn follow(
     agent: &Agent,
-    id: &InvocationId,
+    about: Value,
     mut link: Link,
     request: Outgoing,
 ) -> Result<(Served, Exchange), ToolError> {
-    let about = json!({"invocationId": id});
     let failed = |error| agent_error(error, ErrorCode::InvocationFailed);
     agent.request::<IgnoredAny>("expect_request", &about, work::DEFAULT_WAIT).await.map_err(failed)?;
     let (began, mut answer) = (Instant::now(), None);

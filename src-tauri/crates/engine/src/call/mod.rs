@@ -79,7 +79,6 @@ fn only_for_methods(input: &InvokeInput) -> Option<&'static str> {
         ("methodAroundName", input.method_around_name.is_some()),
         ("methodAroundContent", input.method_around_content.is_some()),
         ("rollback", input.rollback == Some(true)),
-        ("evictCaches", input.evict_caches == Some(true)),
     ];
     for_methods.into_iter().find(|(_, is_given)| *is_given).map(|(name, _)| name)
 }

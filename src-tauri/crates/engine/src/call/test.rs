@@ -45,7 +45,8 @@ impl TestCall {
             ("port", input.port.is_some()),
         ];
         let other = others.into_iter().find(|(_, is_given)| *is_given).map(|(name, _)| name);
-        match other.or_else(|| super::only_for_methods(&input.call)) {
+        let evicts = (input.call.evict_caches == Some(true)).then_some("evictCaches");
+        match other.or(evicts).or_else(|| super::only_for_methods(&input.call)) {
             Some(name) => {
                 Err(ToolError::invalid(format!("{name} cannot go with test, which runs in a JVM of its own.")))
             }

@@ -8,6 +8,11 @@ import java.util.concurrent.Callable;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
+import org.springframework.cache.CacheManager;
+import org.springframework.cache.annotation.Cacheable;
+import org.springframework.cache.annotation.EnableCaching;
+import org.springframework.cache.concurrent.ConcurrentMapCacheManager;
+import org.springframework.context.annotation.Bean;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.stereotype.Controller;
 import org.springframework.ui.Model;
@@ -17,6 +22,7 @@ import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.ResponseBody;
 
 @SpringBootApplication
+@EnableCaching
 @Controller
 public class OnMvc {
     @Autowired
@@ -64,6 +70,21 @@ public class OnMvc {
     @ResponseBody
     String large() {
         return "x".repeat(1_000_000);
+    }
+
+    @Bean
+    static CacheManager caches() {
+        return new ConcurrentMapCacheManager();
+    }
+
+    @Controller
+    public static class Menu {
+        @Cacheable("menu")
+        @RequestMapping("/menu")
+        @ResponseBody
+        public String menu() {
+            return Work.page();
+        }
     }
 
     public static class View {

@@ -19,7 +19,7 @@ import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Sees which cached methods of one call return without running, and clears their caches first if asked to. */
-final class CacheWatch {
+public final class CacheWatch {
     private static final int MOST_WATCHED = 10_000;
     private static final Map<Call, CacheWatch> WATCHES = new ConcurrentHashMap<>();
 
@@ -46,7 +46,7 @@ final class CacheWatch {
     private boolean anyIntercepted;
 
     /** {@code receiver} is the object behind the proxy that is called, or null when no proxy is. */
-    CacheWatch(Call call, Object receiver, String methodName, boolean evicts) {
+    public CacheWatch(Call call, Object receiver, String methodName, boolean evicts) {
         this.call = call;
         this.receiver = receiver;
         this.methodName = methodName;
@@ -133,7 +133,7 @@ final class CacheWatch {
     }
 
     /** Null when no cache answered or was cleared. */
-    synchronized JsonObject end(List<String> notes) {
+    public synchronized JsonObject end(List<String> notes) {
         WATCHES.remove(call);
         notes.addAll(failures);
         Set<String> hits = new TreeSet<>();

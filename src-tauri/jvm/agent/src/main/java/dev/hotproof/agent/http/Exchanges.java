@@ -1,6 +1,7 @@
 package dev.hotproof.agent.http;
 
 import com.google.gson.JsonObject;
+import dev.hotproof.agent.call.CacheWatch;
 import dev.hotproof.agent.capture.CallRecords;
 import dev.hotproof.agent.capture.Recorder;
 import dev.hotproof.agent.channel.Connection;
@@ -12,6 +13,7 @@ import dev.hotproof.boot.Requests;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
@@ -29,12 +31,17 @@ public final class Exchanges implements Requests.Listener {
     private static final class Expected {
         final CallRecords records;
         final CountDownLatch ended = new CountDownLatch(1);
+        final boolean evictsCaches;
+        final List<String> notes = new ArrayList<>();
         Call call;
+        CacheWatch caches;
+        JsonObject cacheUse;
         Map<Integer, Long> counts = Collections.emptyMap();
         boolean cancelled;
 
-        Expected(String id) {
-            records = new CallRecords(id);
+        Expected(String id, boolean evictsCaches) {
+            this.records = new CallRecords(id);
+            this.evictsCaches = evictsCaches;
         }
     }
 
@@ -76,7 +83,7 @@ public final class Exchanges implements Requests.Listener {
 
     public JsonObject expect(JsonObject request) {
         String id = Json.text(request, "invocationId");
-        expected.put(id, new Expected(id));
+        expected.put(id, new Expected(id, Json.flag(request, "evictCaches")));
         return new JsonObject();
     }
 
@@ -112,6 +119,8 @@ public final class Exchanges implements Requests.Listener {
         reply.addProperty("followed", awaited.call != null);
         reply.addProperty("cancelled", awaited.cancelled);
         reply.addProperty("problem", hooks.problem());
+        reply.add("cache", awaited.cacheUse);
+        reply.add("notes", Json.strings(awaited.notes));
         recorder.finish(awaited.records, reply);
         return reply;
     }
@@ -128,6 +137,7 @@ public final class Exchanges implements Requests.Listener {
         }
         if (awaited != null && awaited.call == null && awaited.ended.getCount() > 0) {
             awaited.call = Calls.begin(awaited.records);
+            awaited.caches = new CacheWatch(awaited.call, null, null, awaited.evictsCaches);
             return awaited.call;
         }
         if (others.size() >= MOST_OPEN) {
@@ -159,6 +169,7 @@ public final class Exchanges implements Requests.Listener {
     private static void end(Expected awaited) {
         if (awaited.call != null && awaited.ended.getCount() > 0) {
             awaited.counts = Calls.reply(awaited.call);
+            awaited.cacheUse = awaited.caches.end(awaited.notes);
         }
         awaited.ended.countDown();
     }
