@@ -59,12 +59,13 @@ impl CommandLine {
         signs.rfind(|sign| matches!(*sign, "+" | "-")) == Some("+")
     }
 
+    pub fn debug_settings(&self) -> Option<&str> {
+        self.options.iter().find_map(|it| it.strip_prefix("-agentlib:jdwp=").or_else(|| it.strip_prefix("-Xrunjdwp:")))
+    }
+
     /// The host and port in the JDWP agent's `address`, if it is a server. The port is 0 when the JVM picks one.
     pub fn debug_address(&self) -> Option<(String, u16)> {
-        let settings = self
-            .options
-            .iter()
-            .find_map(|option| option.strip_prefix("-agentlib:jdwp=").or_else(|| option.strip_prefix("-Xrunjdwp:")))?;
+        let settings = self.debug_settings()?;
         settings.split(',').find(|setting| *setting == "server=y")?;
         let address = settings.split(',').find_map(|setting| setting.strip_prefix("address=")).unwrap_or("0");
         let (host, port) = address.rsplit_once(':').unwrap_or(("", address));

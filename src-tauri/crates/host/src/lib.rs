@@ -34,3 +34,8 @@ pub fn started_at(pid: u32) -> Option<u64> {
 pub fn configured_debug_port(pid: u32) -> Option<u16> {
     Some(jvm::Jvm::find(pid).ok()?.command_line().debug_address()?.1)
 }
+
+/// Whether the JVM was started with the JDWP agent, be it to listen or to connect to its debugger.
+pub fn has_debug_agent(pid: u32) -> bool {
+    jvm::Jvm::find(pid).is_ok_and(|jvm| jvm.command_line().debug_settings().is_some())
+}

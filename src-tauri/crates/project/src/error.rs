@@ -31,6 +31,8 @@ pub enum ProjectError {
     Io { path: PathBuf, cause: io::Error },
     #[error("Cannot read {}: {reason}. Correct that file and try again.", path.display())]
     BadPom { path: PathBuf, reason: String },
+    #[error("{} is {reason}. Wait for the build to end, or build again.", path.display())]
+    BadClass { path: PathBuf, reason: String },
     #[error("{} is too large: {limit}. Give a smaller project folder, or move what is not source.", path.display())]
     TooLarge { path: PathBuf, limit: String },
     #[error("{0}. Set JAVA_HOME to a JDK that can compile this project.")]

@@ -44,6 +44,9 @@ pub async fn copies(session: &Session, names: &[&str]) -> Result<Vec<Vec<ClassWi
             copies.push(ClassWithStatus { tag: unprepared[&id], id, status });
         }
     }
+    let all = found.values().flatten().map(|copy| copy.id).collect();
+    let live: HashSet<ClassId> = super::keep_live(session, all, |id| *id).await?.into_iter().collect();
+    found.values_mut().for_each(|copies| copies.retain(|copy| live.contains(&copy.id)));
     Ok(signatures.iter().map(|signature| found[signature].clone()).collect())
 }
 

@@ -5,8 +5,10 @@ mod index;
 mod old_frames;
 mod read;
 mod redefine;
+mod restarts;
 
 pub use index::{ClassIndex, copies};
 pub use old_frames::{OldFrame, old_frames};
 pub use read::{LiveClass, read, read_copy};
 pub use redefine::redefine;
+pub use restarts::keep_live;

@@ -163,7 +163,10 @@ impl Session {
 
     /// The prepared copies of a class or array type, one for each loader that defines it. Not cached.
     pub async fn classes_of_type(&self, wanted: &Type) -> Result<Vec<Arc<ClassInfo>>> {
-        let found = self.send(vm::ClassesBySignature { signature: wanted.descriptor() }).await?;
+        let mut found = self.send(vm::ClassesBySignature { signature: wanted.descriptor() }).await?;
+        if found.len() > 1 {
+            found = crate::classes::keep_live(self, found, |class| class.id).await?;
+        }
         try_join_all(found.into_iter().map(|class| self.class(class.id))).await
     }
 

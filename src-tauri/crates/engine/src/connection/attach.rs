@@ -46,7 +46,10 @@ pub async fn attach_local_jvm(engine: &Engine, input: AttachInput, caller: &Call
     let connection = local(engine, target, timeout, caller).await?;
     let message = match (connection.status(), connection.debugger()) {
         (Ok(_), Ok(_)) => "Connected through the agent and the debugger.".into(),
-        (Ok(_), Err(why)) => format!("Connected through the agent, which is all that a proof needs. {why}"),
+        (Ok(_), Err(why)) => {
+            let offer = connection.offer_to_relaunch(engine).await;
+            format!("Connected through the agent, which is all that a proof needs. {why}{offer}")
+        }
         (Err(why), _) => format!("Connected through the debugger alone, so swaps will be UNVERIFIED. {why}"),
     };
     let view = connection.describe();
@@ -326,7 +329,7 @@ async fn open_debugger(target: &mut Local) -> Result<JoinedDebugger, String> {
     }
     let address =
         hotproof_host::debug_address(target.pid, DEBUGGER_TIMEOUT).await.map_err(|error| error.to_string())?;
-    let (host, port) = address.ok_or("The JVM does not listen for a debugger, or another debugger holds it.")?;
+    let Some((host, port)) = address else { return Err(super::held::why_no_debugger(target.pid).await) };
     let debugger = connect_debugger(&host, port, DEBUGGER_TIMEOUT).await.map_err(|error| error.message)?;
     Ok(JoinedDebugger { session: Arc::new(debugger), host, port: Some(port) })
 }

@@ -3,6 +3,7 @@
 pub mod attach;
 pub mod debugtools;
 mod describe;
+mod held;
 pub mod overview;
 mod registry;
 
@@ -181,7 +182,10 @@ impl Connection {
                 () = tokio::time::sleep(STARTUP_POLL * 2) => self.refresh(&engine).await,
             }
         }
-        self.closed().await;
+        tokio::select! {
+            () = self.closed() => {}
+            () = crate::swap::watch_restarts(&engine, &self) => {}
+        }
         self.close().await;
         engine.announce_connections();
         *self.workbench.lock().await = Workbench::default();

@@ -12,7 +12,7 @@ use std::collections::BTreeSet;
 use sha2::{Digest, Sha256};
 
 use code::{Code, Op};
-pub use parse::literals;
+pub use parse::{literals, source_file};
 
 pub(crate) mod access {
     pub const PRIVATE: u16 = 0x0002;

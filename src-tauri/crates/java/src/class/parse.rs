@@ -31,6 +31,16 @@ pub fn literals(bytes: &[u8]) -> Result<BTreeSet<String>, ClassError> {
         .collect()
 }
 
+/// The name of the file that a class was compiled from, if it records that.
+pub fn source_file(bytes: &[u8]) -> Result<Option<String>, ClassError> {
+    let file = read_file(bytes)?;
+    let index = file.attributes.iter().find_map(|attribute| match attribute {
+        Attribute::SourceFile { source_file_index, .. } => Some(*source_file_index),
+        _ => None,
+    });
+    index.map(|index| Constants::of(&file).text(index)).transpose()
+}
+
 impl Class {
     /// Reads a class, leaving out any counters that Hotproof's agent has put into its code.
     pub fn parse(bytes: &[u8]) -> Result<Class, ClassError> {

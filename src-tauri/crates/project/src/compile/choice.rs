@@ -1,9 +1,6 @@
 //! Tells which of a project's modules a running program is made of. The others are other programs.
 
-use std::{
-    collections::{HashMap, HashSet},
-    path::Path,
-};
+use std::collections::{HashMap, HashSet};
 
 use super::Units;
 use crate::layout::{Layout, Module};
@@ -30,7 +27,7 @@ pub(super) fn held_modules(
     let is_held = |module: &Module| {
         let (own, held) = counts.get(module.name.as_str()).copied().unwrap_or_default();
         // Tests sometimes replace a class of a library.
-        is_on(module, class_path) || held > 0 && (!module.is_test || held * 2 >= own)
+        module.is_on(class_path) || held > 0 && (!module.is_test || held * 2 >= own)
     };
     let shares = |module: &Module| {
         let mut of_found = found.iter().filter_map(|class| declarers.get(class));
@@ -42,13 +39,4 @@ pub(super) fn held_modules(
     let needed: HashSet<&String> = held.iter().flat_map(|module| &module.runtime.modules).collect();
     held.sort_by_key(|module| needed.contains(&module.name));
     held.into_iter().map(|module| module.name.clone()).collect()
-}
-
-/// Whether the class path has the module's class folder, or for main sources a jar that its build made.
-fn is_on(module: &Module, class_path: &[String]) -> bool {
-    class_path.iter().map(Path::new).any(|entry| {
-        let is_its_jar = |build: &Path| module.is_main && entry.starts_with(build) && !entry.is_dir();
-        module.class_folders.iter().any(|folder| entry == folder)
-            || module.build_folder.as_deref().is_some_and(is_its_jar)
-    })
 }

@@ -5,6 +5,7 @@ pub(crate) mod gradle;
 pub(crate) mod maven;
 pub(crate) mod model;
 mod module;
+mod output;
 mod pom;
 pub(crate) mod properties;
 pub(crate) mod resources;
@@ -19,6 +20,7 @@ use std::{
 
 pub(crate) use module::CompilerConfiguration;
 pub use module::{ClassPath, Module, TestJvm};
+pub use output::{Behind, BuildOutput, Built};
 pub(crate) use resources::find_resources;
 pub(crate) use sources::{Source, generated_names, read_sources, read_sources_of};
 

@@ -1,6 +1,6 @@
 //! One set of sources that is compiled together, with what its build says about it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::{
     properties::Properties,
@@ -74,8 +74,16 @@ pub(crate) struct CompilerConfiguration {
 
 impl Module {
     /// The JDK that the build is told to compile it with.
-    pub fn toolchain(&self) -> Option<&std::path::Path> {
+    pub fn toolchain(&self) -> Option<&Path> {
         self.compiler.java_home.as_deref()
+    }
+
+    /// Whether a class path has its class folder, or for main sources a jar that its build made.
+    pub(crate) fn is_on(&self, class_path: &[String]) -> bool {
+        class_path.iter().map(Path::new).any(|entry| {
+            let is_its_jar = |build: &Path| self.is_main && entry.starts_with(build) && !entry.is_dir();
+            self.class_folders.iter().any(|it| entry == it) || self.build_folder.as_deref().is_some_and(is_its_jar)
+        })
     }
 }
 

@@ -102,6 +102,8 @@ impl Reloading {
         let how = read?;
 
         self.operation.status = OperationStatus::Success;
+        let lost = connection.warning_of_lost_breakpoints(self.operation.reloaded_classes.iter().map(String::as_str));
+        let how = format!("{how}{lost}");
         self.operation.message = format!("Swapped {swapped}. {how}");
         if !is_edit {
             self.operation.message.push_str(" No method's code has changed.");

@@ -116,6 +116,11 @@ public final class ClassBytes {
             state = "LOADED";
             bytes = read.bytes == null ? file : read.bytes;
             stale = read.stale || read.bytes == null;
+            if (Coverage.marks(bytes) && history(copies.get(0)) != null) {
+                bytes = Coverage.withoutMembers(bytes);
+            } else if (Coverage.marks(bytes) && Coverage.wasMadeFrom(bytes, file)) {
+                bytes = file;
+            }
         } else if (edit != null && edit.reaches(application)) {
             state = "PENDING";
             bytes = edit.versionFor(application).bytes;

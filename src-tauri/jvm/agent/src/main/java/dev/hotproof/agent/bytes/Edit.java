@@ -4,6 +4,7 @@ import com.google.gson.JsonObject;
 import dev.hotproof.agent.channel.Json;
 import dev.hotproof.agent.channel.Refusal;
 import dev.hotproof.agent.jvm.Application;
+import dev.hotproof.agent.jvm.Restarts;
 import java.lang.ref.WeakReference;
 import java.util.Base64;
 import org.objectweb.asm.ClassReader;
@@ -44,7 +45,7 @@ final class Edit {
     /** A loader that has replaced the application's, as on a DevTools restart, loads what is on disk. */
     boolean reaches(ClassLoader loader) {
         ClassLoader application = home.get();
-        return application != null
+        return application != null && !Restarts.isReplaced(application)
                 && (Application.delegatesTo(loader, application) || Application.delegatesTo(application, loader));
     }
 }

@@ -21,6 +21,7 @@ public final class Swap {
     private final ClassBytes classes;
     private final ClassLoader application;
     private final Map<String, Edit> edits = new LinkedHashMap<>();
+    private final Map<Class<?>, Version> covered = new HashMap<>();
     private final List<JsonObject> watch;
 
     public Swap(ClassBytes classes, JsonObject request, ClassLoader application) {
@@ -182,7 +183,11 @@ public final class Swap {
     }
 
     private Version versionOf(Class<?> type) {
-        return edits.get(type.getName()).versionFor(type.getClassLoader());
+        Version version = edits.get(type.getName()).versionFor(type.getClassLoader());
+        return !Coverage.IS_ON ? version : covered.computeIfAbsent(type, unseen -> {
+            byte[] held = classes.bytesOf(type);
+            return Coverage.marks(held) ? new Version(Coverage.withMembersOf(held, version.bytes)) : version;
+        });
     }
 
     private Map<String, List<Class<?>>> loaded() {

@@ -3,6 +3,7 @@ package dev.hotproof.agent.jvm;
 import java.io.File;
 import java.lang.management.ManagementFactory;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 
 /** Facts about the program that the agent lives in. */
@@ -42,7 +43,12 @@ public final class Application {
         if (ofContext != null) {
             return ofContext;
         }
-        for (Class<?> main : LoadedClasses.named(MAIN_CLASS)) {
+        List<Class<?>> mains = LoadedClasses.named(MAIN_CLASS);
+        ClassLoader restarted = Restarts.liveLoader();
+        if (restarted != null) {
+            return restarted;
+        }
+        for (Class<?> main : mains) {
             if (main.getClassLoader() != null) {
                 return main.getClassLoader();
             }

@@ -15,6 +15,7 @@ public final class LoadedClasses {
 
     private LoadedClasses() {}
 
+    /** Leaves out those of a loader that a restart has replaced. */
     public static List<Class<?>> all() {
         List<Class<?>> classes = new ArrayList<>();
         for (Class<?> type : Internals.loadedClasses()) {
@@ -22,6 +23,8 @@ public final class LoadedClasses {
                 classes.add(type);
             }
         }
+        Restarts.follow(classes);
+        classes.removeIf(type -> Restarts.isReplaced(type.getClassLoader()));
         return classes;
     }
 
@@ -37,7 +40,7 @@ public final class LoadedClasses {
         }
         for (Class<?> type : all()) {
             List<Class<?>> found = copies.get(type.getName());
-            if (found != null) {
+            if (found != null && !Restarts.isShadowed(type)) {
                 found.add(type);
             }
         }

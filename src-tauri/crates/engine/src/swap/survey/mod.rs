@@ -1,4 +1,8 @@
-//! Compiling the project as the JVM's classes were compiled, and finding those that differ from what it runs.
+//! Finding the project's classes that differ from what the JVM runs.
+
+mod restarts;
+mod settings;
+mod supply;
 
 use std::{collections::HashMap, sync::Arc};
 
@@ -7,7 +11,7 @@ use hotproof_java::{
     Class,
     diff::{self, MethodDiff},
 };
-use hotproof_project::{Build, Classes, CompileSettings, CompiledClass, Project, ProjectError, compiler_homes};
+use hotproof_project::{Build, BuildOutput, Classes, CompiledClass, ProjectError};
 use tempfile::TempDir;
 
 use super::target;
@@ -18,14 +22,16 @@ use crate::{
     connection::Connection,
     work,
 };
-
-/// How many of the JVM's classes are enough to tell how it was compiled.
-const SAMPLE: usize = 60;
+pub use restarts::{notice_restart, watch_restarts};
+pub use supply::{Survey, refuse_missing_libraries};
 
 /// What is kept from one reload of a JVM to the next.
 #[derive(Default)]
 pub struct Workbench {
     compiler: Option<Compiler>,
+    output: BuildOutput,
+    /// Why Maven or Gradle could not be asked. It is tried again once the sources fail to compile without it.
+    build_failure: Option<String>,
     /// Compiled classes that the JVM is known to have. One that is not loaded may change on disk, so is never here.
     settled: HashMap<String, Arc<[u8]>>,
     /// With no agent: the whole of what each class was last known to be, since JDWP shows only a part.
@@ -79,50 +85,6 @@ impl From<ToolError> for SurveyError {
 }
 
 impl Workbench {
-    pub(super) async fn survey(
-        &mut self,
-        engine: &Engine,
-        connection: &Connection,
-        project: &Project,
-    ) -> Result<Vec<Difference>, SurveyError> {
-        if let Some(compiler) = &mut self.compiler {
-            let classes = compiler.build.refresh(project).await?;
-            return Ok(self.differences(connection, &classes).await?);
-        }
-        // Compilers of different JDKs write different code for the same source, and a program need not run on the one
-        // that built it. The compiler that leaves the least to swap is the one.
-        let mut best: Option<(usize, Workbench, Vec<Difference>)> = None;
-        for settings in likely_settings(engine, connection, project).await? {
-            let folder = engine.scratch()?;
-            let mut build = Build::new(settings, folder.path());
-            let classes = match build.refresh(project).await {
-                Ok(classes) => classes,
-                Err(_) if best.is_some() => continue,
-                Err(error) => return Err(error.into()),
-            };
-            let mut bench = Workbench { compiler: Some(Compiler { build, _folder: folder }), ..Workbench::default() };
-            let differences = bench.differences(connection, &classes).await?;
-            let known = differences.iter().filter(|it| it.old.is_some());
-            let size = known
-                .map(|it| 1 + it.refusals().len() + it.methods.iter().map(|it| it.changes.len()).sum::<usize>())
-                .sum();
-            if best.as_ref().is_none_or(|(least, ..)| size < *least) {
-                best = Some((size, bench, differences));
-            }
-            if size == 0 {
-                break;
-            }
-        }
-        let (_, bench, differences) = best.ok_or_else(|| {
-            ProjectError::NoJdk(format!(
-                "No JDK was found that compiles for this Java {} JVM",
-                connection.jvm.java_version
-            ))
-        })?;
-        *self = bench;
-        Ok(differences)
-    }
-
     /// The text of the edit that was surveyed last, before and after.
     pub(super) async fn edit_text(&mut self, engine: &Engine, connection: &Connection) -> Found {
         self.texts.find(self.compiler.as_mut().map(|compiler| &mut compiler.build), engine, connection).await
@@ -224,49 +186,4 @@ fn compare(
 /// Whether `whole` could be the class of which the debugger has read `part`.
 pub fn agrees_with_part(whole: &Class, part: &Class) -> bool {
     whole.seen_through_debugger(part).fingerprint() == part.seen_through_debugger(part).fingerprint()
-}
-
-/// The settings that the JVM's own classes show, once for each JDK that could have compiled them.
-async fn likely_settings(
-    engine: &Engine,
-    connection: &Connection,
-    project: &Project,
-) -> Result<Vec<CompileSettings>, SurveyError> {
-    let names: Vec<String> = project.sources()?.into_iter().map(|source| source.primary_class).collect();
-    if names.is_empty() {
-        return Err(ToolError::new(
-            ErrorCode::NoProject,
-            format!("There are no Java sources in {}.", engine.root.display()),
-        )
-        .hint("Pass the folder of the program's sources as projectPath, or as --project.")
-        .into());
-    }
-    let mut sample = Vec::new();
-    for names in names.chunks(target::CLASSES_PER_READ) {
-        // Before Java 20, a class that the JVM rebuilds has lost the names of its parameters.
-        let files =
-            target::read_classes(connection, names).await?.into_iter().filter_map(|it| it.file_bytes.or(it.bytes));
-        sample.extend(files.filter_map(|bytes| Class::parse(&bytes.0).ok()));
-        if sample.len() >= SAMPLE {
-            break;
-        }
-    }
-    let Some(release) = sample.iter().map(|class| class.release).max() else {
-        let (jvm, root) = (connection.session_name(), engine.root.display());
-        return Err(ToolError::new(ErrorCode::TargetMismatch, format!("{jvm} has none of the classes of {root}."))
-            .hint("Choose the JVM that runs this project, or pass that JVM's project as projectPath.")
-            .into());
-    };
-    let info: Vec<_> = sample.iter().map(Class::debug_info).collect();
-    let class_path = target::class_path(connection).await?;
-    let settings = |java_home| CompileSettings {
-        java_home,
-        class_path: class_path.clone(),
-        release,
-        preview: sample.iter().any(|class| class.preview),
-        lines: info.iter().any(|info| info.lines),
-        variables: info.iter().any(|info| info.variables),
-        parameters: info.iter().any(|info| info.parameters),
-    };
-    Ok(compiler_homes(connection.jvm.java_home.as_deref(), release).into_iter().map(settings).collect())
 }

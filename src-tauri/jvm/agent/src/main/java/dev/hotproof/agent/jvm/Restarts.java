@@ -1,0 +1,71 @@
+package dev.hotproof.agent.jvm;
+
+import java.lang.ref.WeakReference;
+import java.net.URLClassLoader;
+import java.util.List;
+
+/**
+ * Spring Boot's devtools restart an application in a new class loader. The earlier ones, and their copies of every
+ * class, stay in the JVM until they are collected, which may be never.
+ */
+public final class Restarts {
+    private static final String LOADER = "org.springframework.boot.devtools.restart.classloader.RestartClassLoader";
+    private static final String RESTARTER = "org.springframework.boot.devtools.restart.Restarter";
+    private static final String THREAD = "restartedMain";
+
+    private static volatile WeakReference<ClassLoader> live = new WeakReference<>(null);
+
+    private Restarts() {}
+
+    /** As of the last listing of classes. Null without devtools, and between two starts. */
+    static ClassLoader liveLoader() {
+        return live.get();
+    }
+
+    public static boolean isReplaced(ClassLoader loader) {
+        return isRestartLoader(loader) && loader != live.get();
+    }
+
+    /** The live loader asks its parent only for what it lacks, so the parent's copy of such a class is not in use. */
+    static boolean isShadowed(Class<?> type) {
+        ClassLoader loader = live.get();
+        return loader instanceof URLClassLoader && type.getClassLoader() == loader.getParent()
+                && ((URLClassLoader) loader).findResource(type.getName().replace('.', '/') + ".class") != null;
+    }
+
+    static void follow(List<Class<?>> loaded) {
+        for (Class<?> type : loaded) {
+            if (type.getName().equals(RESTARTER) && Internals.isInitialized(type)) {
+                ClassLoader ofContext = ofContext(type);
+                live = new WeakReference<>(isRestartLoader(ofContext) ? ofContext : ofNewestStart());
+                return;
+            }
+        }
+    }
+
+    private static boolean isRestartLoader(ClassLoader loader) {
+        return loader != null && loader.getClass().getName().equals(LOADER);
+    }
+
+    private static ClassLoader ofContext(Class<?> restarter) {
+        try {
+            Object instance = Reflect.staticField(restarter, "instance");
+            Object[] contexts = instance == null ? new Object[0] : ((List<?>) Reflect.field(instance, "rootContexts")).toArray();
+            return contexts.length == 0 ? null : (ClassLoader) Reflect.call(contexts[0], "getClassLoader");
+        } catch (ReflectiveOperationException | RuntimeException otherVersion) {
+            return null;
+        }
+    }
+
+    @SuppressWarnings("deprecation")
+    private static ClassLoader ofNewestStart() {
+        Thread newest = null;
+        for (Thread thread : Thread.getAllStackTraces().keySet()) {
+            boolean starts = thread.getName().equals(THREAD) && isRestartLoader(thread.getContextClassLoader());
+            if (starts && (newest == null || thread.getId() > newest.getId())) {
+                newest = thread;
+            }
+        }
+        return newest == null ? null : newest.getContextClassLoader();
+    }
+}
