@@ -1,5 +1,6 @@
 // npm test
 
+import { provideGradle } from "./setup/gradle.js";
 import { provideJdk } from "./setup/jdks.js";
 import { main, run, runChecks } from "./setup/programs.js";
 import { prepareSystem } from "./setup/system.js";
@@ -12,6 +13,7 @@ await main(() => {
     process.env[`HOTPROOF_TEST_JDK${version}`] = home;
     console.log(`JDK ${version}: ${home}`);
   }
+  console.log(`Gradle: ${provideGradle()}`);
   buildEverything("--all-targets");
   runChecks({
     ...Object.fromEntries(MAVEN_MODULES.map((module) => [`Java tests of ${module}`, () => maven(module, "verify")])),

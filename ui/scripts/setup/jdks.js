@@ -5,9 +5,9 @@ import { existsSync, readdirSync, readFileSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 
-import { announce, Failure, run, which, WINDOWS } from "./programs.js";
+import { announce, CACHE, Failure, run, which, WINDOWS } from "./programs.js";
 
-const INSTALLED_HERE = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "hotproof", "jdks");
+const INSTALLED_HERE = join(CACHE, "jdks");
 
 const PARENTS = [
   "/usr/lib/jvm",

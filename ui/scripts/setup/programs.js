@@ -2,10 +2,13 @@
 
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
+import { homedir } from "node:os";
 import { delimiter, isAbsolute, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 
 export const ROOT = fileURLToPath(new URL("../../..", import.meta.url));
+/** Where the programs that tests need are installed. */
+export const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "hotproof");
 export const WINDOWS = process.platform === "win32";
 
 /** An expected failure, whose message says what to do. */

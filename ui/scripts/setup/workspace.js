@@ -5,7 +5,14 @@ import { join, resolve } from "node:path";
 
 import { announce, ROOT, run } from "./programs.js";
 
-export const MAVEN_MODULES = ["src-tauri/jvm/agent", "src-tauri/jvm/compiler", "src-tauri/jvm/junit", "src-tauri/jvm/maven", "sandbox/shop", "sandbox/flights"];
+export const MAVEN_MODULES = [
+  "src-tauri/jvm/agent",
+  "src-tauri/jvm/compiler",
+  "src-tauri/jvm/junit",
+  "src-tauri/jvm/maven",
+  "sandbox/shop",
+  "sandbox/flights",
+];
 
 /**
  * @param {string} module

@@ -4,6 +4,7 @@ mod fixture;
 mod incremental;
 mod launch;
 mod layouts;
+mod processors;
 mod random_edits;
 mod saved_files;
 mod shop;
