@@ -7,6 +7,7 @@ use hotproof_jdwp::{ClassId, EventKind, Location, Modifier, RequestId, SuspendPo
 
 use super::lines;
 use super::spec::{FieldFilters, Spec, Target, top_level};
+use crate::classes;
 use crate::error::{Result, unless_gone};
 use crate::mirror::{ClassInfo, modifier};
 use crate::probes::Probing;
@@ -111,10 +112,23 @@ impl Binding {
                 Err(reason) => self.unbound = Some(Unbound::Failed(reason)),
             }
         }
-        if let (true, [], Target::Line { line, lambda }) = (any, &self.sites[..], &spec.target) {
+        if any {
+            self.leave_replaced_loaders(session).await?;
+        }
+        let is_loaded = any && !self.classes.is_empty();
+        if let (true, [], Target::Line { line, lambda }) = (is_loaded, &self.sites[..], &spec.target) {
             self.unbound = Some(lines::explain(session, &self.classes, roots, *line, *lambda).await?);
         }
         Ok(any)
+    }
+
+    async fn leave_replaced_loaders(&mut self, session: &Session) -> Result<()> {
+        let live = classes::keep_live(session, self.classes.clone(), |(id, _)| *id).await?;
+        let known = std::mem::replace(&mut self.classes, live);
+        for (replaced, _) in known.iter().filter(|class| !self.classes.contains(class)) {
+            self.sites.retain(|site| site.location().is_none_or(|at| at.class != *replaced));
+        }
+        Ok(())
     }
 
     /// Asks the JVM for every site with this policy, or with `None` for none.

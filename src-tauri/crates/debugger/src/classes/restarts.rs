@@ -18,12 +18,12 @@ pub async fn keep_live<T>(session: &Session, copies: Vec<T>, id: impl Fn(&T) -> 
         return Ok(copies);
     }
     let Some(loader_class) = inspect::prepared_class(session, LOADER).await? else { return Ok(copies) };
-    let live = live_loader(session).await?;
+    let Some(live) = live_loader(session).await? else { return Ok(copies) };
     let mut kept = Vec::new();
     for copy in copies {
         let is_replaced = async {
             let loader = session.send(reference_type::ClassLoader { class: id(&copy) }).await?.non_null();
-            let Some(loader) = loader.filter(|loader| Some(*loader) != live) else { return Ok(false) };
+            let Some(loader) = loader.filter(|loader| *loader != live) else { return Ok(false) };
             Result::Ok(inspect::class_of(session, loader).await? == loader_class.id)
         };
         if unless_gone(is_replaced.await)? == Some(false) {

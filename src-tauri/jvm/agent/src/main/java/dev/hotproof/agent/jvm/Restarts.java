@@ -14,6 +14,8 @@ public final class Restarts {
     private static final String THREAD = "restartedMain";
 
     private static volatile WeakReference<ClassLoader> live = new WeakReference<>(null);
+    /** False with a version of devtools whose live loader cannot be told. */
+    private static volatile boolean followed;
 
     private Restarts() {}
 
@@ -23,7 +25,7 @@ public final class Restarts {
     }
 
     public static boolean isReplaced(ClassLoader loader) {
-        return isRestartLoader(loader) && loader != live.get();
+        return followed && isRestartLoader(loader) && loader != live.get();
     }
 
     /** The live loader asks its parent only for what it lacks, so the parent's copy of such a class is not in use. */
@@ -36,8 +38,13 @@ public final class Restarts {
     static void follow(List<Class<?>> loaded) {
         for (Class<?> type : loaded) {
             if (type.getName().equals(RESTARTER) && Internals.isInitialized(type)) {
-                ClassLoader ofContext = ofContext(type);
-                live = new WeakReference<>(isRestartLoader(ofContext) ? ofContext : ofNewestStart());
+                try {
+                    ClassLoader ofContext = ofContext(type);
+                    live = new WeakReference<>(isRestartLoader(ofContext) ? ofContext : ofNewestStart());
+                    followed = true;
+                } catch (ReflectiveOperationException | RuntimeException otherVersion) {
+                    followed = false;
+                }
                 return;
             }
         }
@@ -47,14 +54,10 @@ public final class Restarts {
         return loader != null && loader.getClass().getName().equals(LOADER);
     }
 
-    private static ClassLoader ofContext(Class<?> restarter) {
-        try {
-            Object instance = Reflect.staticField(restarter, "instance");
-            Object[] contexts = instance == null ? new Object[0] : ((List<?>) Reflect.field(instance, "rootContexts")).toArray();
-            return contexts.length == 0 ? null : (ClassLoader) Reflect.call(contexts[0], "getClassLoader");
-        } catch (ReflectiveOperationException | RuntimeException otherVersion) {
-            return null;
-        }
+    private static ClassLoader ofContext(Class<?> restarter) throws ReflectiveOperationException {
+        Object instance = Reflect.staticField(restarter, "instance");
+        Object[] contexts = instance == null ? new Object[0] : ((List<?>) Reflect.field(instance, "rootContexts")).toArray();
+        return contexts.length == 0 ? null : (ClassLoader) Reflect.call(contexts[0], "getClassLoader");
     }
 
     @SuppressWarnings("deprecation")
