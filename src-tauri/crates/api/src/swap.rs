@@ -114,6 +114,29 @@ pub struct ChangedMethod {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum ResourceKind {
+    Template,
+    Messages,
+    StaticFile,
+    Mapper,
+}
+
+/// An edited resource that the JVM serves.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
+pub struct ChangedResource {
+    /// As a class loader takes it.
+    pub name: String,
+    /// Relative to the project.
+    pub file: String,
+    pub kind: ResourceKind,
+    /// The changed statement, fragment or result map of a mapper; null for a whole file.
+    pub part: Option<String>,
+    /// Whether its new content was read; null where that cannot be counted.
+    pub read: Option<bool>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 pub enum Verdict {
     Proven,
     PartlyProven,
@@ -165,6 +188,8 @@ pub struct Operation {
     pub diagnostics: Vec<Diagnostic>,
     pub read_back: Option<ReadBack>,
     pub changed_methods: Vec<ChangedMethod>,
+    #[serde(default)]
+    pub changed_resources: Vec<ChangedResource>,
     pub caveats: Vec<Caveat>,
     /// Frames of stopped threads that still run the old code. `jdwp_pop_frame` enters one anew.
     pub reenterable: Vec<Reenterable>,
@@ -197,6 +222,8 @@ pub struct Outstanding {
     pub operation_id: OperationId,
     /// Its changes that no call has reached.
     pub changed_methods: Vec<ChangedMethod>,
+    #[serde(default)]
+    pub changed_resources: Vec<ChangedResource>,
     /// Its caveats that are still in force.
     pub caveats: Vec<Caveat>,
 }

@@ -1,8 +1,8 @@
 //! The parts of an edit that a swap does not put into effect, and how long each stays so.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use hotproof_api::swap::{Caveat, CaveatKind};
+use hotproof_api::{OperationId, swap::{Caveat, CaveatKind}};
 use hotproof_java::diff;
 use serde::{Deserialize, Serialize};
 
@@ -54,6 +54,29 @@ impl Ledger {
             known.in_force = same.map(|position| found.remove(position)).is_some();
         }
         found
+    }
+
+    fn about_resources(&mut self) -> impl Iterator<Item = &mut Standing> {
+        self.in_force().filter(|standing| standing.caveat.kind == CaveatKind::Resources)
+    }
+
+    /// The hash that the source has, by name.
+    pub(super) fn resources_not_in_effect(&mut self) -> HashMap<String, String> {
+        self.about_resources().map(|standing| (standing.subject.clone(), standing.wanted.clone())).collect()
+    }
+
+    pub(super) fn explain_resource(&mut self, name: &str, problem: &str) {
+        for standing in self.about_resources().filter(|standing| standing.subject == name) {
+            standing.caveat.message = format!("The resource {name} changed, and is not in effect: {problem}");
+        }
+    }
+
+    /// Ends the caveat about a resource. For the reload that has put it into effect, it never was one.
+    pub(super) fn lift_resource(&mut self, name: &str, reload: &OperationId) {
+        self.about_resources().filter(|it| it.subject == name).for_each(|standing| standing.in_force = false);
+        if let Some(edit) = self.edit(reload) {
+            edit.caveats.retain(|it| it.caveat.kind != CaveatKind::Resources || it.subject != name);
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use hotproof_api::{
     OperationId,
-    swap::{Caveat, ChangedMethod, Operation, Outstanding, Verdict},
+    swap::{Caveat, ChangedMethod, ChangedResource, Operation, Outstanding, Verdict},
 };
 use hotproof_java::{
     Method,
@@ -12,7 +12,7 @@ use hotproof_java::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::caveats::Standing;
+use super::{caveats::Standing, served::TrackedResource};
 use crate::{
     agent::messages::{CountedProbe, Counts},
     work::plural,
@@ -22,6 +22,8 @@ use crate::{
 pub struct Edit {
     pub(super) record: Operation,
     pub(super) methods: Vec<TrackedMethod>,
+    #[serde(default)]
+    pub(super) resources: Vec<TrackedResource>,
     pub(super) caveats: Vec<Standing>,
     /// Classes that had not loaded, each with the fingerprint that it must have when it does.
     pub(super) pending: BTreeMap<String, String>,
@@ -56,6 +58,7 @@ pub struct Judgement {
     pub verdict: Verdict,
     pub reason: String,
     pub methods: Vec<ChangedMethod>,
+    pub resources: Vec<ChangedResource>,
     pub caveats: Vec<Caveat>,
 }
 
@@ -121,13 +124,18 @@ impl TrackedMethod {
 }
 
 impl Edit {
+    pub(super) fn empty(record: Operation) -> Edit {
+        let (methods, resources, caveats, pending, doubt) = Default::default();
+        Edit { record, methods, resources, caveats, pending, doubt }
+    }
+
     pub fn id(&self) -> &OperationId {
         &self.record.operation_id
     }
 
     /// Whether later edits have left anything of this one.
     pub(super) fn is_live(&self) -> bool {
-        self.methods.iter().any(TrackedMethod::is_live) || self.caveats.iter().any(|standing| standing.in_force)
+        self.methods.iter().any(TrackedMethod::is_live) || self.resources.iter().any(|resource| resource.is_live) || self.caveats.iter().any(|standing| standing.in_force)
     }
 
     /// The verdict on one call, from its counts alone.
@@ -138,15 +146,17 @@ impl Edit {
             method.pieces.iter_mut().for_each(|piece| piece.reached = false);
             method.count(counts);
         }
-        self.judgement(&methods, self.caveats_in_force())
+        let mut resources: Vec<_> = self.resources.iter().filter(|resource| resource.is_live).cloned().collect();
+        resources.iter_mut().for_each(|resource| resource.read = resource.count(counts));
+        self.judgement(&methods, &resources, self.caveats_in_force())
     }
 
     /// Its record, with everything that calls have reached so far.
     pub(super) fn report(&self) -> Operation {
-        let Judgement { verdict, methods, caveats, .. } =
-            self.judgement(&self.methods, self.caveats.iter().map(|standing| standing.caveat.clone()).collect());
+        let Judgement { verdict, methods, resources, caveats, .. } =
+            self.judgement(&self.methods, &self.resources, self.caveats.iter().map(|standing| standing.caveat.clone()).collect());
         let verdict = if self.record.success { verdict } else { Verdict::NotSwapped };
-        Operation { verdict: Some(verdict), changed_methods: methods, caveats, ..self.record.clone() }
+        Operation { verdict: Some(verdict), changed_methods: methods, changed_resources: resources, caveats, ..self.record.clone() }
     }
 
     pub(super) fn outstanding(&self) -> Option<Outstanding> {
@@ -158,9 +168,12 @@ impl Edit {
             }
         }
         let caveats = self.caveats_in_force();
-        (!changed_methods.is_empty() || !caveats.is_empty()).then(|| Outstanding {
+        let unread = self.resources.iter().filter(|resource| resource.is_live && !resource.read);
+        let changed_resources: Vec<_> = unread.map(|resource| resource.describe(self.doubt.is_none())).collect();
+        (!changed_methods.is_empty() || !changed_resources.is_empty() || !caveats.is_empty()).then(|| Outstanding {
             operation_id: self.id().clone(),
             changed_methods,
+            changed_resources,
             caveats,
         })
     }
@@ -169,31 +182,42 @@ impl Edit {
         self.caveats.iter().filter(|standing| standing.in_force).map(|standing| standing.caveat.clone()).collect()
     }
 
-    fn judgement(&self, methods: &[TrackedMethod], caveats: Vec<Caveat>) -> Judgement {
+    fn judgement(&self, methods: &[TrackedMethod], resources: &[TrackedResource], caveats: Vec<Caveat>) -> Judgement {
         let pieces = || methods.iter().flat_map(|method| &method.pieces);
         let described: Vec<ChangedMethod> =
             methods.iter().map(|method| method.describe(self.doubt.is_none())).collect();
         let missed = described.iter().map(|method| method.lines_not_reached.as_ref().map_or(0, Vec::len)).sum();
+        let unread = resources.iter().filter(|resource| !resource.read).count();
+        let resources: Vec<_> = resources.iter().map(|resource| resource.describe(self.doubt.is_none())).collect();
+        let (what, used, unused) = match (methods.is_empty(), resources.is_empty()) {
+            (_, true) => ("code", "ran", "ran"),
+            (true, false) => ("content", "was read", "read"),
+            (false, false) => ("code and content", "was used", "used"),
+        };
         let (verdict, reason) = match &self.doubt {
             Some(doubt) => (Verdict::Unverified, doubt.clone()),
-            None if methods.is_empty() => {
+            None if methods.is_empty() && resources.is_empty() => {
                 (Verdict::NotReached, "The edit changed no code that a call could run, and is not in effect.".into())
             }
-            None if !pieces().any(|piece| piece.reached) => {
-                (Verdict::NotReached, "The new code is in the JVM, but this call ran none of it.".into())
+            None if !pieces().any(|piece| piece.reached) && unread == resources.len() => {
+                (Verdict::NotReached, format!("The new {what} is in the JVM, but this call {unused} none of it."))
             }
-            None if pieces().any(|piece| !piece.reached) => {
-                let lines = plural(missed, "changed line has", "changed lines have");
-                (Verdict::PartlyProven, format!("Some of the new code ran in this call; {lines} code that did not."))
+            None if pieces().any(|piece| !piece.reached) || unread > 0 => {
+                let lacks = [
+                    (missed > 0).then(|| plural(missed, "changed line has", "changed lines have") + " code that did not"),
+                    (unread > 0).then(|| plural(unread, "changed resource was", "changed resources were") + " not read"),
+                ];
+                let lacks = lacks.into_iter().flatten().collect::<Vec<_>>().join(", and ");
+                (Verdict::PartlyProven, format!("Some of the new {what} {used} in this call; {lacks}."))
             }
             None if !caveats.is_empty() => (
                 Verdict::PartlyProven,
-                "All changed code ran in this call, but part of the edit is not in effect.".into(),
+                format!("All changed {what} {used} in this call, but part of the edit is not in effect."),
             ),
             None => {
-                (Verdict::Proven, "The new code was read back from the JVM, and all of it ran in this call.".into())
+                (Verdict::Proven, format!("The new {what} was read back from the JVM, and all of it {used} in this call."))
             }
         };
-        Judgement { verdict, reason, methods: described, caveats }
+        Judgement { verdict, reason, methods: described, resources, caveats }
     }
 }

@@ -20,7 +20,7 @@ pub struct Ledger {
     loader: Option<String>,
     /// Oldest first.
     pub(super) edits: Vec<Edit>,
-    /// The hash of each resource as the JVM started with it.
+    /// The hash of each resource as the JVM started with it, or has served it since.
     pub(super) resources_in_effect: BTreeMap<String, String>,
 }
 
@@ -70,8 +70,13 @@ impl Ledger {
     }
 
     pub(super) fn new_counter(&mut self) -> u32 {
-        self.next_counter += 1;
-        self.next_counter - 1
+        self.new_counters(1)
+    }
+
+    /// The first of so many in a row.
+    pub(super) fn new_counters(&mut self, count: u32) -> u32 {
+        self.next_counter += count;
+        self.next_counter - count
     }
 
     /// The latest edit of which anything is left.
@@ -115,7 +120,8 @@ impl Ledger {
         let judged = self.judged().map(|edit| edit.id().clone());
         for edit in &mut self.edits {
             let entered = edit.methods.iter_mut().map(|method| method.count(counts)).filter(|it| *it).count() > 0;
-            if entered || judged.as_ref() == Some(edit.id()) {
+            let read = edit.resources.iter_mut().map(|it| it.count(counts)).filter(|it| *it).count() > 0;
+            if entered || read || judged.as_ref() == Some(edit.id()) {
                 let calls = &mut edit.record.invocation_ids;
                 calls.push(call.clone());
                 calls.drain(..calls.len().saturating_sub(MAX_CALLS_PER_EDIT));
@@ -128,6 +134,7 @@ impl Ledger {
         for now in std::mem::take(&mut self.edits) {
             let Some(edit) = next.edit(now.id()) else { continue };
             edit.record.invocation_ids = now.record.invocation_ids;
+            edit.resources.iter_mut().zip(now.resources).for_each(|(resource, now)| resource.read = now.read);
             for (method, now) in edit.methods.iter_mut().zip(now.methods) {
                 method.ran = now.ran;
                 method.pieces.iter_mut().zip(now.pieces).for_each(|(piece, now)| piece.reached = now.reached);

@@ -1,4 +1,4 @@
-//! Finding resources that differ from those the JVM started with.
+//! Finding resources that differ from those in effect in the JVM.
 
 use std::collections::BTreeMap;
 
@@ -18,12 +18,7 @@ pub async fn not_in_effect(
     project: Project,
     in_effect: &mut BTreeMap<String, String>,
 ) -> Result<Vec<(String, Standing)>, ToolError> {
-    let listed = work::blocking(move || project.resources()).await?;
-    let mut resources = listed.map_err(|error| ToolError::new(ErrorCode::HotswapFailed, error.to_string()))?;
-    let caveat = |name: &str, wanted: &str, what: &str| {
-        let message = format!("The resource {name} {what}. That is not in effect until a rebuild and a restart.");
-        Standing::new(CaveatKind::Resources, name, wanted.into(), message)
-    };
+    let mut resources = list(project).await?;
     let present: std::collections::HashSet<&String> = resources.iter().map(|resource| &resource.name).collect();
     let deleted = in_effect.keys().filter(|name| !present.contains(name));
     let mut found: Vec<_> = deleted.map(|name| (name.clone(), caveat(name, "", "was deleted"))).collect();
@@ -42,6 +37,16 @@ pub async fn not_in_effect(
         }
     }
     Ok(found)
+}
+
+pub async fn list(project: Project) -> Result<Vec<Resource>, ToolError> {
+    let listed = work::blocking(move || project.resources()).await?;
+    listed.map_err(|error| ToolError::new(ErrorCode::HotswapFailed, error.to_string()))
+}
+
+pub fn caveat(name: &str, sha256: &str, what: &str) -> Standing {
+    let message = format!("The resource {name} {what}. That is not in effect until a rebuild and a restart.");
+    Standing::new(CaveatKind::Resources, name, sha256.into(), message)
 }
 
 fn differs(resource: &Resource, copy: &ResourceReport, started_at: EpochMillis, is_input: bool) -> bool {

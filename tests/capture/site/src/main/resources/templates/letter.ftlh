@@ -1,0 +1,1 @@
+<h1>Letter one</h1>
