@@ -47,6 +47,9 @@ const TREE = [
   "    Flat.round",
 ];
 
+const LOG_REDEFINITIONS = ["-Xlog:redefine+class+load=info"];
+const redefinitions = (rig: Rig, name: string) => rig.jvm.output().split(`redefined name=${name},`).length - 1;
+
 function traced(method: string, args: unknown[], options: object = {}) {
   const [name, methodName] = method.split(".");
   const traceMethodDTO = { traceMethod: true, traceMaxDepth: 5, ...options };
@@ -74,13 +77,12 @@ async function provesWhileTraced(rig: Rig): Promise<void> {
 }
 
 describe("on JDK 17", () => {
-  const rig = sharedRig(SOURCES, { agent: true, jvmOptions: ["-Xlog:redefine+class+load=info"] });
+  const rig = sharedRig(SOURCES, { agent: true, jvmOptions: LOG_REDEFINITIONS });
 
   test("classes that load during the call are traced, and a traced edit is PROVEN", () => provesWhileTraced(rig));
 
   test("tracing goes into the classes that the call can reach, and comes out again", async () => {
-    const redefinitions = (name: string) => rig.jvm.output().split(`redefined name=${name},`).length - 1;
-    const counts = () => ["app.Till", "app.tax.Flat", "rig.Driver"].map(redefinitions);
+    const counts = () => ["app.Till", "app.tax.Flat", "rig.Driver"].map((name) => redefinitions(rig, name));
     const [till = 0, flat = 0] = counts();
     await tree(rig);
     await expect.poll(counts).toEqual([till + 2, flat + 2, 0]);
@@ -152,6 +154,16 @@ describe("on JDK 17", () => {
     expect(ended).toMatchObject({ result: "122", verdict: "PROVEN", trace: null });
     expect(await rig.events("FAST_LOGPOINT")).toHaveLength(5);
   });
+});
+
+test("tracing comes out when the backend dies under the call", async () => {
+  const rig = await ownRig(SOURCES, { agent: true, jvmOptions: LOG_REDEFINITIONS }).open();
+  await rig.breakAt("later");
+  expect((await rig.ok("invoke_java_method", traced("Late.outer", []))).state).toBe("STOPPED");
+  expect(redefinitions(rig, "app.Later")).toBe(0);
+  process.kill(rig.workspace.backends()[0]!.pid, "SIGKILL");
+  await expect.poll(() => redefinitions(rig, "app.Later")).toBe(1);
+  expect(await rig.run("app.Late.outer").result()).toBe("1");
 });
 
 test.each([ALL_JDKS[0]!, JDK25])("a traced edit is PROVEN on JDK $name", async (jdk) => {
