@@ -7,10 +7,11 @@ use rmcp::model::{Tool, ToolAnnotations};
 const PROVING: &str = "\
 Hotproof proves that a Java edit works in the running program, with no restart.
 1. Call get_debug_tools_status and follow its nextAction: attach_local_jvm for a running JVM, or \
-execute_debug_tools_run_configuration to start one.
-2. Edit the source files and save them. Do not build.
-3. Call run_and_invoke with a method that reaches the edit. It compiles, swaps, calls, and returns the result with \
-that call's logs and SQL.
+execute_debug_tools_run_configuration to start one. A test needs neither.
+2. Reproduce with run_and_invoke: a request (http; search_http_url finds it), a JUnit test (test), or a method \
+(className and methodName; generate_method_args_template gives argsJson).
+3. Edit and save. Do not build. Make the same call again: it compiles, swaps, calls, and returns the result with that \
+call's logs and SQL.
 4. Read data.verdict. Only PROVEN means that all of the edit ran. Otherwise data.reason, caveats and linesNotReached \
 say what is missing: call again with arguments that reach it. Then check the result, for a verdict says which code \
 ran, not that it is right.
