@@ -1,4 +1,4 @@
-//! The Tauri commands: one for each row of the command table, and `watch`.
+//! The Tauri commands: one for each row of the command table, and the shell's own.
 
 use hotproof_api::{Reply, ToolError};
 use serde::{Serialize, de::DeserializeOwned};
@@ -6,7 +6,10 @@ use specta::Type;
 use tauri::{AppHandle, Manager, Wry, ipc::Channel};
 use tauri_specta::{Builder, collect_commands};
 
-use crate::link::{Link, Update};
+use crate::{
+    link::{Link, Update},
+    projects,
+};
 
 /// How a command ended. It has both parts when the work failed but has something to show, as a compile error does.
 #[derive(Debug, Serialize, Type)]
@@ -43,7 +46,14 @@ macro_rules! declare {
 
         pub fn builder() -> Builder<Wry> {
             // With phases, specta loses the type argument of Outcome, and every type is exported three times.
-            Builder::new().disable_serde_phases().commands(collect_commands![watch, $($name),+])
+            Builder::new().disable_serde_phases().commands(collect_commands![
+                watch,
+                projects::get_start_facts,
+                projects::choose_folder,
+                projects::open_project,
+                projects::open_sample,
+                $($name),+
+            ])
         }
     };
 }

@@ -7,7 +7,7 @@ use std::{
 };
 
 use hotproof_api::{
-    Event, Reply, ToolError,
+    ErrorCode, Event, Reply, ToolError,
     backend::{Client, ClientKind, find_project, serve_arguments},
     event::Snapshot,
 };
@@ -41,15 +41,33 @@ pub enum Update {
 /// `None` until the first attempt to join has ended.
 type Joined = Option<Result<Arc<Client>, ToolError>>;
 
+#[derive(Default)]
 pub struct Link {
-    joined: watch::Receiver<Joined>,
-    watcher: Mutex<Option<JoinHandle<()>>>,
+    joined: watch::Sender<Joined>,
+    joiner: Task,
+    watcher: Task,
+}
+
+/// The one task that does a job.
+#[derive(Default)]
+struct Task(Mutex<Option<JoinHandle<()>>>);
+
+impl Task {
+    fn replace(&self, work: impl Future<Output = ()> + Send + 'static) {
+        let mut running = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(earlier) = running.take() {
+            earlier.abort();
+        }
+        *running = Some(spawn(work));
+    }
 }
 
 impl Link {
-    pub fn open(app: AppHandle, folder: PathBuf) -> Self {
-        let (publish, joined) = watch::channel(None);
-        spawn(async move {
+    /// Leaves the project that is open, for the one that holds `folder`.
+    pub fn open(&self, app: AppHandle, folder: PathBuf) {
+        let publish = self.joined.clone();
+        self.joiner.replace(async move {
+            publish.send_replace(None);
             loop {
                 let client = join(&app, &folder).await.map(Arc::new);
                 publish.send_replace(Some(client.clone()));
@@ -61,22 +79,32 @@ impl Link {
                 sleep(RETRY_AFTER).await;
             }
         });
-        Self { joined, watcher: Mutex::new(None) }
+    }
+
+    pub fn open_nothing(&self) {
+        let none = ToolError::new(ErrorCode::NoProject, "No project is open.").detail("welcome", "true");
+        self.joined.send_replace(Some(Err(none)));
     }
 
     pub async fn call(&self, name: &str, input: impl Serialize, progress: Channel<String>) -> Reply {
-        let joined = self.joined.borrow().clone();
+        let mut changes = self.joined.subscribe();
+        let joined = changes.borrow_and_update().clone();
         let input = serde_json::to_value(input).map_err(|error| ToolError::invalid(error.to_string()));
         match (joined, input) {
-            (Some(Ok(client)), Ok(input)) => client.call(name, input, |text| drop(progress.send(text.into()))).await,
+            (Some(Ok(client)), Ok(input)) => tokio::select! {
+                biased;
+                reply = client.call(name, input, |text| drop(progress.send(text.into()))) => reply,
+                // A request that waits must not keep the window in a backend that it has left.
+                _ = changes.changed() => ToolError::internal("The window has left that backend.").into(),
+            },
             (Some(Err(error)), _) | (_, Err(error)) => error.into(),
             (None, _) => ToolError::internal("The backend is still starting.").retryable().into(),
         }
     }
 
     pub fn watch(&self, updates: Channel<Update>) {
-        let mut joined = self.joined.clone();
-        let watcher = spawn(async move {
+        let mut joined = self.joined.subscribe();
+        self.watcher.replace(async move {
             loop {
                 let current = joined.borrow_and_update().clone();
                 let problem = match current {
@@ -91,14 +119,12 @@ impl Link {
                 }
             }
         });
-        if let Some(earlier) = self.watcher.lock().unwrap_or_else(PoisonError::into_inner).replace(watcher) {
-            earlier.abort();
-        }
     }
 }
 
 async fn join(app: &AppHandle, folder: &Path) -> Result<Client, ToolError> {
     let root = find_project(folder)?;
+    crate::projects::note_opened(&root);
     let (report, mut failures) = mpsc::channel(1);
     let start = || {
         let sidecar = app.shell().sidecar("hotproof").map_err(not_started)?.args(serve_arguments(&root));

@@ -4,6 +4,7 @@
 
 mod commands;
 mod link;
+mod projects;
 
 use std::{env, ffi::OsString, path::PathBuf, process::ExitCode};
 
@@ -13,25 +14,26 @@ use crate::link::Link;
 
 const USAGE: &str = "Usage: hotproof-desktop [--project DIR]
 
-Opens the Hotproof window on the Java project at DIR, or else on the one in the working directory.";
+Opens the Hotproof window on the Java project at DIR, or else on the one in the working directory.
+Started from the desktop or in your home folder, it asks for a project.";
 
 #[derive(Debug, PartialEq)]
 enum Request {
-    Open(PathBuf),
+    Open(Option<PathBuf>),
     Print(&'static str),
 }
 
 fn parse(arguments: &[OsString]) -> Result<Request, String> {
     match arguments {
-        [] => Ok(Request::Open(".".into())),
-        [flag, folder] if flag == "--project" => Ok(Request::Open(folder.into())),
+        [] => Ok(Request::Open(None)),
+        [flag, folder] if flag == "--project" => Ok(Request::Open(Some(folder.into()))),
         [flag] if flag == "--project" => Err("--project needs a folder.".into()),
         [flag] if flag == "--help" || flag == "-h" => Ok(Request::Print(USAGE)),
         [flag] if flag == "--version" || flag == "-V" => {
             Ok(Request::Print(concat!("hotproof-desktop ", env!("CARGO_PKG_VERSION"))))
         }
         _ => match arguments[0].to_str().and_then(|flag| flag.strip_prefix("--project=")) {
-            Some(folder) if arguments.len() == 1 => Ok(Request::Open(folder.into())),
+            Some(folder) if arguments.len() == 1 => Ok(Request::Open(Some(folder.into()))),
             _ => Err(format!("Unexpected arguments: {}", arguments.join(" ".as_ref()).display())),
         },
     }
@@ -43,15 +45,20 @@ fn has_display() -> bool {
         || ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| env::var_os(name).is_some_and(|value| !value.is_empty()))
 }
 
-fn open(folder: PathBuf) -> Result<(), String> {
+fn open(folder: Option<PathBuf>) -> Result<(), String> {
     if !has_display() {
         return Err("There is no display to open a window on. In a terminal, use `hotproof verify`.".into());
     }
     tauri::Builder::default()
         .plugin(tauri_plugin_shell::init())
+        .plugin(tauri_plugin_dialog::init())
+        .manage(Link::default())
         .invoke_handler(commands::builder().invoke_handler())
         .setup(|app| {
-            app.manage(Link::open(app.handle().clone(), folder));
+            match folder.or_else(projects::working_directory) {
+                Some(folder) => app.state::<Link>().open(app.handle().clone(), folder),
+                None => app.state::<Link>().open_nothing(),
+            }
             Ok(())
         })
         .run(tauri::generate_context!())
@@ -86,9 +93,9 @@ mod tests {
 
     #[test]
     fn the_project_is_the_option_or_the_working_directory() {
-        assert_eq!(parsed(&[]), Ok(Request::Open(".".into())));
-        assert_eq!(parsed(&["--project", "my shop"]), Ok(Request::Open("my shop".into())));
-        assert_eq!(parsed(&["--project=my shop"]), Ok(Request::Open("my shop".into())));
+        assert_eq!(parsed(&[]), Ok(Request::Open(None)));
+        assert_eq!(parsed(&["--project", "my shop"]), Ok(Request::Open(Some("my shop".into()))));
+        assert_eq!(parsed(&["--project=my shop"]), Ok(Request::Open(Some("my shop".into()))));
     }
 
     #[test]

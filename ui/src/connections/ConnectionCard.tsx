@@ -1,11 +1,18 @@
-import { Check, CircleHelp, X } from "lucide-react";
+import { Check, CircleHelp, Ellipsis, X } from "lucide-react";
 
 import type { Capabilities, Connection } from "../backend/bindings.ts";
+import { IconButton } from "../controls/IconButton.tsx";
+import { openMenu } from "../controls/Menu.tsx";
 import { Badge } from "../controls/status.tsx";
+import { isEnabled } from "../layout/actions.ts";
 import { select } from "../session/selection.ts";
+import { RUN_ACTIONS } from "../start/actions.tsx";
+import { forPeople } from "../text/wording.ts";
+import { OF_CONNECTION } from "./actions.ts";
 
 const CAPABILITIES: [Exclude<keyof Capabilities, "reasons">, string][] = [
   ["invokeJavaMethod", "Calls"],
+  ["hotSwap", "Swaps"],
   ["proof", "Proof"],
   ["logs", "Logs"],
   ["sql", "SQL"],
@@ -22,6 +29,10 @@ export function ConnectionCard({ connection, current }: { connection: Connection
   const { applicationName, connectionId, springReady, webPort } = connection;
   const connected = connection.state === "CONNECTED";
   const place = connection.pid ? `pid ${connection.pid}` : `${connection.host}:${connection.port}`;
+  const showMenu = (button: Element) => {
+    select({ connectionId });
+    openMenu(button, [RUN_ACTIONS.restart, RUN_ACTIONS.stop, ...Object.values(OF_CONNECTION)].filter(isEnabled));
+  };
   return (
     <label className="connection">
       <span className="line">
@@ -35,12 +46,12 @@ export function ConnectionCard({ connection, current }: { connection: Connection
         <strong className="clipped fill" title={applicationName}>
           {applicationName}
         </strong>
-        <span className="toned" data-tone={connected ? "good" : "plain"}>
-          {connected ? "Connected" : "Disconnected"}
-        </span>
+        {!connected && <span className="muted">Disconnected</span>}
+        <IconButton icon={Ellipsis} label={`More for ${applicationName}`} aria-haspopup="menu" onClick={(event) => showMenu(event.currentTarget)} />
       </span>
       <span className="muted">
-        {place} · Java {connection.javaVersion}
+        {place}
+        {connection.javaVersion > 0 && ` · Java ${connection.javaVersion}`}
       </span>
       {connected && (springReady !== null || webPort !== null) && (
         <span className="facts">
@@ -74,7 +85,7 @@ function CapabilityList({ capabilities }: { capabilities: Capabilities }) {
           {lacking(reason)
             .map(([, name]) => name)
             .join(", ")}
-          : {reason}
+          : {forPeople(reason)}
         </span>
       ))}
     </>

@@ -3,6 +3,7 @@ import "./connections.css";
 import { Pane } from "../controls/Pane.tsx";
 import { useCurrentConnection } from "../session/selection.ts";
 import { useSession } from "../session/store.ts";
+import { BY_ADDRESS } from "./actions.ts";
 import { ConnectionCard } from "./ConnectionCard.tsx";
 import { LocalJvms } from "./LocalJvms.tsx";
 import { RunConfigurations } from "./RunConfigurations.tsx";
@@ -24,6 +25,14 @@ export function ConnectionsPanel() {
         )}
         <RunConfigurations />
         <LocalJvms />
+        <section className="offers elsewhere" aria-label="Elsewhere">
+          <h3 className="caption">Elsewhere</h3>
+          {Object.values(BY_ADDRESS).map(({ title, run }) => (
+            <button key={title} type="button" className="link" onClick={run}>
+              {title}
+            </button>
+          ))}
+        </section>
       </div>
     </Pane>
   );

@@ -3,6 +3,7 @@ import { useShallow } from "zustand/shallow";
 
 import { commands, type Jvm } from "../backend/bindings.ts";
 import { useCommand } from "../backend/useCommand.ts";
+import { notify } from "../controls/overlay.ts";
 import { select } from "../session/selection.ts";
 import { useSession } from "../session/store.ts";
 import { Offer, Offers } from "./Offers.tsx";
@@ -40,9 +41,10 @@ export function LocalJvms() {
 function Attachable({ jvm }: { jvm: Jvm }) {
   const attach = useCommand(commands.attachLocalJvm);
   const start = async () => {
-    const { output } = await attach.run({ pid: jvm.pid });
+    const { output, error } = await attach.run({ pid: jvm.pid });
+    if (error) notify(error);
     if (output) select({ connectionId: null, invocationId: null });
   };
   const detail = [`pid ${jvm.pid}`, jvm.projectName && "this project"].filter(Boolean).join(" · ");
-  return <Offer name={jvm.attachName} detail={detail} verb="Attach" action={attach} onAct={start} />;
+  return <Offer name={jvm.attachName} detail={detail} verb="Attach" disabled={attach.running} progress={attach.running ? (attach.progress ?? "Attaching…") : null} onAct={start} />;
 }

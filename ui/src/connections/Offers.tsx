@@ -4,20 +4,20 @@ import { RefreshCw } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
 
 import type { ToolError } from "../backend/bindings.ts";
-import type { CommandState } from "../backend/useCommand.ts";
 import { IconButton } from "../controls/IconButton.tsx";
 import { Busy, Problem } from "../controls/status.tsx";
 import { useOnline } from "../session/store.ts";
 
 interface OffersProps {
   title: string;
-  listing: CommandState<unknown> & { run: (input: Record<string, never>) => unknown };
+  listing: { output: unknown; error: ToolError | null; run: (input: Record<string, never>) => unknown };
   /** What to do when the list is empty. */
   advice: string;
+  notes?: string[];
   children: ReactNode[];
 }
 
-export function Offers({ title, listing, advice, children }: OffersProps) {
+export function Offers({ title, listing, advice, notes, children }: OffersProps) {
   const online = useOnline();
   const { run } = listing;
 
@@ -37,9 +37,10 @@ export function Offers({ title, listing, advice, children }: OffersProps) {
         <IconButton icon={RefreshCw} label={`Refresh: ${title}`} disabled={!online} onClick={() => run({})} />
       </header>
       {listing.error && online && <Problem error={listing.error} />}
-      {listing.output === null && listing.running && <Busy>Looking…</Busy>}
+      {listing.output === null && !listing.error && <Busy>Looking…</Busy>}
       {listing.output !== null && children.length === 0 && <p className="muted">{advice}</p>}
       <ul>{children}</ul>
+      {notes?.map((note) => <p key={note} className="note muted">{note}</p>)}
     </section>
   );
 }
@@ -48,11 +49,12 @@ interface OfferProps {
   name: string;
   detail: string;
   verb: string;
-  action: { running: boolean; progress: string | null; error: ToolError | null; dismiss: () => void };
+  disabled: boolean;
+  progress: string | null;
   onAct: () => void;
 }
 
-export function Offer({ name, detail, verb, action, onAct }: OfferProps) {
+export function Offer({ name, detail, verb, disabled, progress, onAct }: OfferProps) {
   const online = useOnline();
   return (
     <li>
@@ -61,12 +63,11 @@ export function Offer({ name, detail, verb, action, onAct }: OfferProps) {
           <p className="clipped">{name}</p>
           <p className="clipped muted">{detail}</p>
         </div>
-        <button type="button" aria-label={`${verb} ${name}`} disabled={!online || action.running} onClick={onAct}>
+        <button type="button" aria-label={`${verb} ${name}`} disabled={!online || disabled} onClick={onAct}>
           {verb}
         </button>
       </div>
-      {action.running && <Busy>{action.progress ?? "Working…"}</Busy>}
-      {action.error && <Problem error={action.error} onDismiss={action.dismiss} />}
+      {progress && <Busy>{progress}</Busy>}
     </li>
   );
 }

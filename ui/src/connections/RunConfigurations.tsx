@@ -1,30 +1,26 @@
-import { commands, type Configuration } from "../backend/bindings.ts";
-import { useCommand } from "../backend/useCommand.ts";
-import { select } from "../session/selection.ts";
+import { launch, listConfigurations, useLaunching } from "../start/launching.ts";
 import { Offer, Offers } from "./Offers.tsx";
 
 export function RunConfigurations() {
-  const listing = useCommand(commands.listDebugToolsRunConfigurations);
-  const configurations = listing.output?.configurations ?? [];
+  const { configurations, notes, error, starting } = useLaunching();
   return (
     <Offers
       title="Run configurations"
-      listing={listing}
+      listing={{ output: configurations, error, run: listConfigurations }}
       advice="This project has no main class. Start the program yourself, and attach to it below."
+      notes={notes}
     >
-      {configurations.map((configuration) => (
-        <Startable key={configuration.name} configuration={configuration} />
+      {(configurations ?? []).map(({ name, typeDisplayName, moduleName }) => (
+        <Offer
+          key={name}
+          name={name}
+          detail={`${typeDisplayName} · ${moduleName}`}
+          verb="Start"
+          disabled={starting !== null}
+          progress={starting?.name === name ? starting.progress : null}
+          onAct={() => void launch(name)}
+        />
       ))}
     </Offers>
   );
-}
-
-function Startable({ configuration }: { configuration: Configuration }) {
-  const launch = useCommand(commands.executeDebugToolsRunConfiguration);
-  const start = async () => {
-    const { output } = await launch.run({ configurationName: configuration.name });
-    if (output) select({ connectionId: null, invocationId: null });
-  };
-  const detail = `${configuration.typeDisplayName} · ${configuration.moduleName}`;
-  return <Offer name={configuration.name} detail={detail} verb="Start" action={launch} onAct={start} />;
 }

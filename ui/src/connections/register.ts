@@ -1,6 +1,8 @@
 import { Plug } from "lucide-react";
 
+import { registerActions } from "../layout/actions.ts";
 import { registerPanel } from "../layout/panels.ts";
+import { BY_ADDRESS, OF_CONNECTION } from "./actions.ts";
 import { ConnectionsPanel } from "./ConnectionsPanel.tsx";
 
 registerPanel({
@@ -12,3 +14,4 @@ registerPanel({
   digit: 4,
   Body: ConnectionsPanel,
 });
+registerActions({ ...BY_ADDRESS, ...OF_CONNECTION });

@@ -5,11 +5,16 @@ import { create } from "zustand";
 import { showPanel } from "../layout/panels.ts";
 
 /** A file of the project, by its relative path, or the source of a class, by its binary name. */
-export type SourcePlace = ({ file: string } | { className: string }) & { line?: number | null; column?: number | null };
+export type SourcePlace = ({ file: string } | { className: string }) & {
+  line?: number | null;
+  column?: number | null;
+  /** The person did not ask for it, so the focus stays where it is. */
+  passive?: boolean;
+};
 
 export const useWantedPlace = create<{ place: SourcePlace | null }>(() => ({ place: null }));
 
 export function openSource(place: SourcePlace): void {
-  useWantedPlace.setState({ place });
   showPanel("source");
+  useWantedPlace.setState({ place });
 }
