@@ -1,21 +1,43 @@
 // What an edit changed, and which parts of it have not run or are not in effect.
 
-import type { Caveat, ChangedMethod, ClassResult, Diagnostic, Reenterable } from "../backend/bindings.ts";
-import { Badge } from "../controls/status.tsx";
+import { useEffect } from "react";
+
+import {
+  type Caveat,
+  type ChangedMethod,
+  type ClassResult,
+  commands,
+  type Diagnostic,
+  type Operation,
+  type Reenterable,
+} from "../backend/bindings.ts";
+import { useCommand } from "../backend/useCommand.ts";
+import { Badge, Problem } from "../controls/status.tsx";
 import type { Entry } from "../session/session.ts";
+import { useSession } from "../session/store.ts";
+import { openSource } from "../source/open.ts";
 import { fileName, lineRanges, memberName, simpleName, words } from "../text/format.ts";
+import { FileDiff } from "./FileDiff.tsx";
 import { Part } from "./Part.tsx";
 
-export function EditView({ entry: { operation, run } }: { entry: Entry }) {
-  const { changedMethods, caveats } = run ?? operation;
+export function EditView({ entry }: { entry: Entry }) {
+  const { operation, run } = entry;
+  const { caveats } = run ?? operation;
   const unswapped = operation.classResults.filter(({ status }) => status !== "RELOADED" && status !== "SKIPPED");
+  const connected = useSession(({ connections }) =>
+    connections.some(({ connectionId, active }) => active && connectionId === operation.connectionId),
+  );
   return (
     <>
       <Part title="Errors">{operation.diagnostics.map(diagnosticRow)}</Part>
-      <Part title="Changed">{changedMethods.map(methodRow)}</Part>
+      <Changes entry={entry} />
       <Part title="Classes">{unswapped.map(classRow)}</Part>
       <Part title="Caveats">{caveats.map(caveatRow)}</Part>
-      <Part title="Old frames">{operation.reenterable.map(frameRow)}</Part>
+      <Part title="Old frames">
+        {operation.reenterable.map((frame) => (
+          <OldFrame key={`${frame.threadId}/${frame.frameIndex}`} frame={frame} of={connected ? operation : null} />
+        ))}
+      </Part>
       <Part title="Outstanding">
         {(run?.outstanding ?? []).map((earlier) => (
           <div key={earlier.operationId}>
@@ -28,10 +50,61 @@ export function EditView({ entry: { operation, run } }: { entry: Entry }) {
   );
 }
 
+/** The edit that the verdict is about, which is an earlier one when nothing had changed. */
+function Changes({ entry: { operation, run } }: { entry: Entry }) {
+  const { changedMethods } = run ?? operation;
+  const operationId = run?.judgedOperationId ?? operation.operationId;
+  const hasEnded = operation.status !== "COMPILING" && operation.status !== "RELOADING";
+  const { run: load, output: edit, running } = useCommand(commands.getEditText);
+  useEffect(() => {
+    if (hasEnded) void load({ operationId });
+  }, [load, operationId, hasEnded]);
+
+  const files = edit?.files ?? [];
+  const hasDiff = (path: string) => files.some(({ file }) => file === path);
+  const methods = changedMethods.filter(({ file }) => !hasDiff(file));
+  const others = operation.changedFiles.filter((path) => !hasDiff(path) && !methods.some(({ file }) => file === path));
+  if (!edit && running) return null;
+  return (
+    <>
+      {edit && files.length > 0 && (
+        <section className="diffs" aria-label="Source diff">
+          {files.map((edited) => (
+            <FileDiff key={edited.file} edited={edited} atSwap={edit.changedMethods} judged={changedMethods}>
+              {changedMethods.filter(({ file }) => file === edited.file).map(methodCount)}
+            </FileDiff>
+          ))}
+        </section>
+      )}
+      <Part title={files.length > 0 ? "Also changed" : "Changed"}>
+        {methods.map(methodRow)}
+        {others.map((file) => (
+          <p key={file}>
+            <Place file={file} line={0} />
+          </p>
+        ))}
+      </Part>
+    </>
+  );
+}
+
+function Place({ file, line, column }: { file: string; line: number; column?: number }) {
+  return (
+    <button
+      type="button"
+      className="link"
+      title={file}
+      onClick={() => openSource({ file, line: line || null, column })}
+    >
+      {[fileName(file), line, column].filter(Boolean).join(":")}
+    </button>
+  );
+}
+
 function diagnosticRow({ file, line, column, message }: Diagnostic, index: number) {
   return (
-    <div key={index} className="diagnostic">
-      <p className="mono muted">{line > 0 ? `${file}:${line}:${column}` : file}</p>
+    <div key={index}>
+      {file && <Place file={file} line={line} column={line > 0 ? column : undefined} />}
       <pre className="toned" data-tone="bad">
         {message}
       </pre>
@@ -39,18 +112,28 @@ function diagnosticRow({ file, line, column, message }: Diagnostic, index: numbe
   );
 }
 
+const signatureOf = ({ className, methodName, descriptor }: ChangedMethod) => `${className}.${methodName}${descriptor}`;
+
+function methodCount(method: ChangedMethod) {
+  const { className, methodName, ran } = method;
+  const names: Record<string, string> = { "<init>": `new ${simpleName(className)}`, "<clinit>": "static initialiser" };
+  const name = names[methodName] ?? methodName.replace(/^lambda\$(.*)\$\d+$/, "lambda in $1");
+  return (
+    <span key={signatureOf(method)} title={signatureOf(method)}>
+      <code>{name}</code>{" "}
+      <span className="muted">{ran === null ? "not counted" : ran === 0 ? "not entered" : `entered ${ran}×`}</span>
+    </span>
+  );
+}
+
 function methodRow(method: ChangedMethod) {
-  const { className, methodName, descriptor, file, line, ran, changedLines, linesNotReached } = method;
-  const signature = `${className}.${methodName}${descriptor}`;
+  const { file, line, ran, changedLines, linesNotReached } = method;
   const missed = linesNotReached ?? [];
   const allRan = Boolean(ran) && linesNotReached?.length === 0 && changedLines.length > 0;
   return (
-    <p key={signature} className="fact">
-      <code title={signature}>{memberName(method)}</code>
-      <span className="muted" title={file}>
-        {fileName(file)}
-        {line > 0 && `:${line}`}
-      </span>
+    <p key={signatureOf(method)} className="fact">
+      <code title={signatureOf(method)}>{memberName(method)}</code>
+      <Place file={file} line={line} />
       {ran === null && <Badge>not counted</Badge>}
       {ran === 0 && missed.length === 0 && <Badge tone="warn">not reached</Badge>}
       {ran !== null && ran > 0 && <Badge>entered {ran}×</Badge>}
@@ -70,12 +153,24 @@ function classRow({ className, status, message }: ClassResult) {
   );
 }
 
-function frameRow({ threadId, threadName, frameIndex, className }: Reenterable) {
+/** `of` is null once its JVM has gone. */
+function OldFrame({ frame, of }: { frame: Reenterable; of: Operation | null }) {
+  const { threadId, threadName, frameIndex, className } = frame;
+  const pop = useCommand(commands.jdwpPopFrame);
+  const reenter = () => void pop.run({ threadId, frameIndex, connectionId: of?.connectionId });
   return (
-    <p key={`${threadId}/${frameIndex}`}>
-      Frame {frameIndex} of the stopped thread {threadName} kept the old code of{" "}
-      <code title={className}>{simpleName(className)}</code>. <code>jdwp_pop_frame</code> enters it anew.
-    </p>
+    <>
+      <p>
+        Frame {frameIndex} of the stopped thread {threadName} kept the old code of{" "}
+        <code title={className}>{simpleName(className)}</code>.{" "}
+        {of && !pop.output && (
+          <button type="button" className="link" disabled={pop.running} onClick={reenter}>
+            Enter it anew
+          </button>
+        )}
+      </p>
+      {pop.error && <Problem error={pop.error} onDismiss={pop.dismiss} />}
+    </>
   );
 }
 

@@ -1,6 +1,7 @@
 // One entry of the timeline on one screen: the verdict, the stages, the edit and the call.
 
 import { CircleCheck, CircleDot, CircleMinus, CircleX, TriangleAlert } from "lucide-react";
+import type { ReactNode } from "react";
 
 import { Problem } from "../controls/status.tsx";
 import { select } from "../session/selection.ts";
@@ -17,13 +18,14 @@ const ICONS = { good: CircleCheck, warn: TriangleAlert, bad: CircleX, busy: Circ
 
 export function EntryView({ entry }: { entry: Entry }) {
   const { operation, run } = entry;
-  const error = run?.error ?? operation.error;
-  // Compile errors and stack traces say the same as the error, and in full.
-  const toldElsewhere = operation.diagnostics.length > 0 || run?.invokeResult?.throwable;
+  const error = run ? run.error : operation.error;
+  // Compile errors and a call's outcome say the same as the error, and in full.
+  const toldElsewhere = operation.diagnostics.length > 0 || run?.invokeResult?.error;
   return (
     <article className="entry" aria-label="The open operation" tabIndex={0}>
-      <Verdict entry={entry} />
-      <Stages steps={run?.steps ?? operation.steps} />
+      <Verdict entry={entry}>
+        <Stages steps={run?.steps ?? operation.steps} />
+      </Verdict>
       {error && !toldElsewhere && <Problem error={error} />}
       <EditView entry={entry} />
       {run?.invokeResult && <CallView run={run} invocation={run.invokeResult} />}
@@ -31,35 +33,44 @@ export function EntryView({ entry }: { entry: Entry }) {
   );
 }
 
-function Verdict({ entry }: { entry: Entry }) {
+export function Verdict({ entry, children }: { entry: Entry; children: ReactNode }) {
   const { operation, run } = entry;
   const { label, tone, reason } = judge(entry);
   const Icon = ICONS[tone];
-  const judged = useSession((session) => findEntry(session.timeline, run?.judgedOperationId ?? null))?.operation;
+  const judgedId = run?.judgedOperationId === operation.operationId ? null : (run?.judgedOperationId ?? null);
+  const judged = useSession((session) => findEntry(session.timeline, judgedId))?.operation;
   const calledSince = operation.invocationIds.some((id) => id !== run?.invokeResult?.invocationId);
   const summed = run && calledSince && operation.verdict !== run.verdict ? judgeReload(operation) : null;
   return (
-    <header className="verdict" data-tone={tone} aria-live="polite">
-      <div className="line">
-        <Icon className="toned" />
-        <h3 className="toned">{label}</h3>
-        <Remarks entry={entry} />
-        <span className="fill clipped muted">
-          {operation.sessionName} · {clock(operation.startedAt)}
-        </span>
+    <header className="verdict" data-tone={tone}>
+      <div className="headline">
+        <div className="line" aria-live="polite">
+          <Icon className="toned" />
+          <h3 className="toned">{label}</h3>
+          <Remarks entry={entry} />
+        </div>
+        {children}
       </div>
-      <p>{reason}</p>
-      {judged && judged !== operation && (
-        <p className="muted">
-          Nothing had changed, so this judges{" "}
-          <button type="button" className="link" onClick={() => select({ operationId: judged.operationId })}>
-            the edit of {clock(judged.startedAt)}
-          </button>
-          .
-        </p>
-      )}
-      {summed && <p className="muted">Counting later calls too, this edit is {summed.label}.</p>}
-      {operation.lost && <p className="muted">The JVM, or its class loader, has gone, and this swap with it.</p>}
+      <p>
+        {reason}{" "}
+        {judgedId && (
+          <span className="muted">
+            No code had changed, so this judges{" "}
+            {judged ? (
+              <button type="button" className="link" onClick={() => select({ operationId: judgedId })}>
+                the edit of {clock(judged.startedAt)}
+              </button>
+            ) : (
+              "an earlier edit"
+            )}
+            .{" "}
+          </span>
+        )}
+        {summed && <span className="muted">Counting later calls too, this edit is {summed.label}. </span>}
+        {operation.lost && (
+          <span className="muted">The JVM, or its class loader, has gone, and this swap with it.</span>
+        )}
+      </p>
     </header>
   );
 }

@@ -7,10 +7,10 @@ const provenSince: Partial<Operation> = { status: "SUCCESS", verdict: "PROVEN", 
 
 test.each<[string, string, Partial<Operation>, Partial<Run> | null]>([
   ["PROVEN", "good", provenSince, null],
-  ["NOT REACHED", "warn", provenSince, { verdict: "NOT_REACHED" }],
+  ["NOT REACHED", "warn", provenSince, { verdict: "NOT_REACHED", reason: "" }],
   ["NOT CALLED", "bad", provenSince, { verdict: null, invokeResult: null }],
-  ["TIMED OUT", "warn", provenSince, { verdict: null, invokeResult: { state: "RUNNING" } as Invocation }],
-  ["STOPPED", "warn", provenSince, { verdict: null, invokeResult: { state: "STOPPED" } as Invocation }],
+  ["RUNNING", "busy", provenSince, { verdict: null, invokeResult: { state: "RUNNING" } as Invocation }],
+  ["STOPPED", "busy", provenSince, { verdict: null, invokeResult: { state: "STOPPED" } as Invocation }],
   ["SWAPPED", "busy", { status: "SUCCESS", verdict: "NOT_REACHED", invocationIds: [] }, null],
   ["NOT REACHED", "warn", { status: "SUCCESS", verdict: "NOT_REACHED", invocationIds: ["call"] }, null],
   ["NOT SWAPPED", "bad", { status: "UNSUPPORTED", verdict: null }, null],

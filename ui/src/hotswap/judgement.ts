@@ -1,9 +1,10 @@
 // How an entry of the timeline stands, in words. Nothing here may claim more than the backend's verdict does.
 
 import type { Operation, Run, Verdict } from "../backend/bindings.ts";
+import { callName } from "../call/names.ts";
 import type { Tone } from "../controls/status.tsx";
-import type { Entry } from "../session/session.ts";
-import { count, fileName, memberName } from "../text/format.ts";
+import { type Entry, isLost } from "../session/session.ts";
+import { count, fileName } from "../text/format.ts";
 
 export interface Judgement {
   label: string;
@@ -11,7 +12,7 @@ export interface Judgement {
   reason: string;
 }
 
-const VERDICTS: Record<Verdict, Judgement> = {
+export const VERDICTS: Record<Verdict, Judgement> = {
   PROVEN: { label: "PROVEN", tone: "good", reason: "Calls since this swap have run all the changed code." },
   PARTLY_PROVEN: {
     label: "PARTLY PROVEN",
@@ -28,12 +29,19 @@ export function judge({ operation, run }: Entry): Judgement {
   return run ? judgeRun(run) : judgeReload(operation);
 }
 
-function judgeRun({ verdict, reason, invokeResult }: Run): Judgement {
-  if (verdict) return { ...VERDICTS[verdict], reason };
-  if (invokeResult?.state === "STOPPED") return { label: "STOPPED", tone: "warn", reason };
-  return invokeResult?.state === "RUNNING"
-    ? { label: "TIMED OUT", tone: "warn", reason }
-    : { label: "NOT CALLED", tone: "bad", reason };
+/** The backend's reasons are written for agents. Where they name tools or ids, the window has words of its own. */
+function judgeRun({ verdict, reason, invokeResult, judgedOperationId }: Run): Judgement {
+  if (verdict === "NOT_SWAPPED") return { ...VERDICTS[verdict], reason: "Nothing was called." };
+  if (verdict) {
+    const sentences = reason
+      .split(/(?<=\.) /)
+      .filter((each) => !judgedOperationId || !each.includes(judgedOperationId));
+    return { ...VERDICTS[verdict], reason: sentences.join(" ") };
+  }
+  if (!invokeResult) return { label: "NOT CALLED", tone: "bad", reason };
+  if (isLost(invokeResult)) return { label: "NO RESULT", tone: "bad", reason: "The call was not seen to end." };
+  const label = invokeResult.state === "STOPPED" ? "STOPPED" : "RUNNING";
+  return { label, tone: "busy", reason: "The verdict comes when the call ends." };
 }
 
 /** A reload's own verdict is summed over every call since. */
@@ -62,7 +70,7 @@ export function judgeReload({ status, verdict, message, invocationIds }: Operati
 
 /** What the entry is about: the method called, or else the files reloaded. */
 export function subject({ operation, run }: Entry): string {
-  if (run) return memberName(run);
+  if (run) return callName(run.invokeResult ?? run);
   const [first, ...others] = operation.changedFiles;
   if (first === undefined) return "Reload";
   return others.length === 0 ? fileName(first) : count(operation.changedFiles.length, "file");

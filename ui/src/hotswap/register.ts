@@ -1,6 +1,9 @@
 import { Flame } from "lucide-react";
 
+import { PROVE, RELOAD, watch } from "../call/sending.ts";
+import { registerAction } from "../layout/actions.ts";
 import { registerPanel } from "../layout/panels.ts";
+import { useSession } from "../session/store.ts";
 import { HotSwapPanel } from "./HotSwapPanel.tsx";
 
 registerPanel({
@@ -11,4 +14,11 @@ registerPanel({
   order: 1,
   digit: 3,
   Body: HotSwapPanel,
+});
+registerAction(PROVE);
+registerAction(RELOAD);
+registerAction({
+  title: "Stop watching for saves",
+  enabled: () => useSession.getState().replaying.savedCall !== null,
+  run: () => watch(null),
 });

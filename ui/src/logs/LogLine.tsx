@@ -1,5 +1,10 @@
+import { Fragment } from "react";
+
 import type { LogRecord } from "../backend/bindings.ts";
 import { Badge, type Tone } from "../controls/status.tsx";
+import { OnlyThisCall } from "../records/CallFilter.tsx";
+import { CopyLink } from "../records/CopyLink.tsx";
+import { StackTrace } from "../records/StackTrace.tsx";
 import { preciseClock, simpleName } from "../text/format.ts";
 
 const TONES: Record<string, Tone> = { ERROR: "bad", WARN: "warn", INFO: "busy" };
@@ -15,26 +20,44 @@ export function Level({ level }: { level: string }) {
   );
 }
 
+export function fullText({ message, throwable }: LogRecord): string {
+  return throwable ? `${message}\n${throwable}` : message;
+}
+
 export function LogLine({ record }: { record: LogRecord }) {
+  const { timestamp, level, logger, message, throwable } = record;
   return (
     <>
-      <span className="muted">{preciseClock(record.timestamp)}</span>
-      <Level level={record.level} />
-      <span className="logger clipped muted">{simpleName(record.logger)}</span>
-      <span className="clipped fill">{record.message.slice(0, LINE_CHARACTERS)}</span>
-      {record.throwable && <Badge tone="bad">stack trace</Badge>}
+      <span className="muted">{preciseClock(timestamp)}</span>
+      <Level level={level} />
+      <span className="logger wide clipped muted">{logger.startsWith("System.") ? logger : simpleName(logger)}</span>
+      <span className="clipped fill">{message.slice(0, LINE_CHARACTERS)}</span>
+      {throwable && <Badge tone="bad">stack trace</Badge>}
     </>
   );
 }
 
 export function LogDetail({ record }: { record: LogRecord }) {
+  const context = Object.entries(record.mdc ?? {});
   return (
     <>
-      <pre>{record.message}</pre>
-      <p className="muted">
-        {record.logger} · thread {record.thread}
+      <p className="facts">
+        <span title={record.logger}>{record.logger}</span>
+        <span>thread {record.thread}</span>
+        <OnlyThisCall invocationId={record.invocationId} />
+        <CopyLink text={fullText(record)} />
       </p>
-      {record.throwable && <pre>{record.throwable}</pre>}
+      {context.length > 0 && (
+        <dl className="pairs mono" aria-label="Diagnostic context">
+          {context.map(([name, value]) => (
+            <Fragment key={name}>
+              <dt>{name}</dt>
+              <dd>{value}</dd>
+            </Fragment>
+          ))}
+        </dl>
+      )}
+      <StackTrace text={fullText(record)} />
     </>
   );
 }

@@ -1,41 +1,56 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { type KeyboardEvent, type ReactNode, type UIEvent, useId, useLayoutEffect, useRef } from "react";
+import { type KeyboardEvent, memo, type ReactNode, type UIEvent, useId, useLayoutEffect, useRef } from "react";
 
 import { moveByKey } from "../controls/listKeys.ts";
+import { usePanelVisible } from "../layout/panels.ts";
 import type { Row } from "../session/feed.ts";
 
 const ROW_HEIGHT = 20;
 
+type LineOf<T> = (props: { record: T }) => ReactNode;
+
 interface Props<T> {
   label: string;
   rows: readonly Row<T>[];
-  Line: (props: { record: T }) => ReactNode;
-  opened: Row<T> | null;
+  Line: LineOf<T>;
+  /** -1 while none is open. */
+  openedIndex: number;
   following: boolean;
   onOpen: (row: Row<T>) => void;
   onHold: () => void;
   onFollow: () => void;
 }
 
+function Content<T>({ Line, record }: { Line: LineOf<T>; record: T }) {
+  return <Line record={record} />;
+}
+
+const KeptContent = memo(Content) as typeof Content;
+
 /** Draws only the rows in view. Scrolling up stops it following, and scrolling to the end starts it again. */
-export function RecordList<T>({ label, rows, Line, opened, following, onOpen, onHold, onFollow }: Props<T>) {
+export function RecordList<T>({ label, rows, Line, openedIndex, following, onOpen, onHold, onFollow }: Props<T>) {
   const id = useId();
   const scroller = useRef<HTMLDivElement>(null);
   const lastTop = useRef(0);
+  const visible = usePanelVisible();
   const virtualizer = useVirtualizer({
     count: rows.length,
     getScrollElement: () => scroller.current,
     estimateSize: () => ROW_HEIGHT,
-    overscan: 12,
+    overscan: 8,
   });
   const height = virtualizer.scrollRect?.height;
-  const openedIndex = opened ? rows.findIndex((row) => row.number === opened.number) : -1;
+
+  // A panel that was behind another tab has lost its position.
+  useLayoutEffect(() => {
+    if (visible && scroller.current) scroller.current.scrollTop = lastTop.current;
+  }, [visible]);
 
   useLayoutEffect(() => {
-    if (!following || !scroller.current) return;
+    if (!following || !visible || !scroller.current) return;
     scroller.current.scrollTop = scroller.current.scrollHeight;
     lastTop.current = scroller.current.scrollTop;
-  }, [following, rows, height]);
+  }, [following, rows, height, visible]);
 
   useLayoutEffect(() => {
     if (openedIndex >= 0) virtualizer.scrollToIndex(openedIndex);
@@ -46,7 +61,7 @@ export function RecordList<T>({ label, rows, Line, opened, following, onOpen, on
     const atEnd = list.scrollHeight - list.scrollTop - list.clientHeight < 2;
     lastTop.current = list.scrollTop;
     if (moved < 0 && !atEnd) onHold();
-    if (moved > 0 && atEnd && !opened) onFollow();
+    if (moved > 0 && atEnd && openedIndex < 0) onFollow();
   };
 
   const onKeyDown = (event: KeyboardEvent) => {
@@ -60,7 +75,7 @@ export function RecordList<T>({ label, rows, Line, opened, following, onOpen, on
       className="record-list mono"
       role="listbox"
       aria-label={label}
-      aria-activedescendant={openedIndex < 0 ? undefined : id + openedIndex}
+      aria-activedescendant={openedIndex < 0 ? undefined : id + rows[openedIndex]!.number}
       tabIndex={0}
       onScroll={onScroll}
       onKeyDown={onKeyDown}
@@ -71,14 +86,14 @@ export function RecordList<T>({ label, rows, Line, opened, following, onOpen, on
           return (
             <div
               key={row.number}
-              id={id + index}
+              id={id + row.number}
               className="record"
               role="option"
               aria-selected={index === openedIndex}
               style={{ top: start, height: ROW_HEIGHT }}
               onClick={() => onOpen(row)}
             >
-              <Line record={row.record} />
+              <KeptContent Line={Line} record={row.record} />
             </div>
           );
         })}

@@ -1,26 +1,21 @@
-// What the Logs and SQL panels share: filters, a list that follows its tail, and one record in full.
+// What Logs, SQL and Agent share: a search, a list that follows its tail, and one record in full.
 
 import "./records.css";
 
-import { ArrowDownToLine, X } from "lucide-react";
-import { type ReactNode, useMemo, useState } from "react";
+import { Eraser, Pause, X } from "lucide-react";
+import { type ReactNode, useDeferredValue, useMemo, useState } from "react";
 
-import type { Connection, InvocationId } from "../backend/bindings.ts";
 import { IconButton } from "../controls/IconButton.tsx";
 import { Pane } from "../controls/Pane.tsx";
 import { Empty } from "../controls/status.tsx";
-import type { Feed, Row } from "../session/feed.ts";
-import { useSelection } from "../session/selection.ts";
+import { type Feed, indexFrom, type Row } from "../session/feed.ts";
 import { count } from "../text/format.ts";
-import { CallFilter } from "./CallFilter.tsx";
 import { RecordList } from "./RecordList.tsx";
+import { finder, sieve } from "./sieve.ts";
 
 export interface RecordKind<T> {
   title: string;
   noun: string;
-  capability: "logs" | "sql";
-  /** What makes records appear. */
-  advice: string;
   /** The texts that the search looks in. */
   searched: (record: T) => (string | null)[];
   Line: (props: { record: T }) => ReactNode;
@@ -29,45 +24,51 @@ export interface RecordKind<T> {
 
 interface Props<T> {
   kind: RecordKind<T>;
-  connection: Connection | undefined;
   feed: Feed<T>;
-  /** One more filter, with its control. */
-  admits?: (record: T) => boolean;
-  tools?: ReactNode;
+  /** The panel's own filters. When they change, the list goes back to its newest record. */
+  admits: (record: T) => boolean;
+  /** Lets one row stand for several. */
+  fold?: (rows: readonly Row<T>[]) => readonly Row<T>[];
+  tools: ReactNode;
+  /** Shown while there is no record at all. */
+  nothing: ReactNode;
 }
 
-export function RecordPanel<T extends { invocationId: InvocationId | null }>(props: Props<T>) {
-  const { kind, connection, feed, admits, tools } = props;
-  const invocationId = useSelection((selection) => selection.invocationId);
+export function RecordPanel<T>({ kind, feed, admits, fold, tools, nothing }: Props<T>) {
   const [search, setSearch] = useState("");
-  const [opened, setOpened] = useState<Row<T> | null>(null);
+  const [openedNumber, setOpenedNumber] = useState<number | null>(null);
   // While the person reads, the list stands still: a full feed would otherwise slide from under them.
   const [held, setHeld] = useState<Feed<T> | null>(null);
-  const shown = held ?? feed;
+  const [cleared, setCleared] = useState(0);
+  const shown = held && held.total !== feed.total ? held : feed;
 
-  const rows = useMemo(() => {
-    const wanted = search.toLowerCase();
-    const found = (record: T) => kind.searched(record).some((text) => text?.toLowerCase().includes(wanted));
-    return shown.rows.filter(
-      ({ record }) =>
-        (invocationId === null || record.invocationId === invocationId) &&
-        (admits?.(record) ?? true) &&
-        (wanted === "" || found(record)),
-    );
-  }, [shown, search, invocationId, admits, kind]);
+  const wanted = useDeferredValue(search);
+  const filter = useMemo(() => {
+    const pattern = finder(wanted);
+    const found = (record: T) => kind.searched(record).some((text) => text !== null && pattern.test(text));
+    return sieve((record: T) => admits(record) && (wanted === "" || found(record)));
+  }, [wanted, admits, kind]);
+  const matches = useMemo(() => {
+    const passed = filter(shown);
+    return cleared > 0 ? passed.slice(indexFrom(passed, cleared)) : passed;
+  }, [filter, shown, cleared]);
+  const rows = useMemo(() => fold?.(matches) ?? matches, [fold, matches]);
+  const nearest = openedNumber === null ? -1 : indexFrom(rows, openedNumber);
+  const opened = rows[nearest]?.number === openedNumber ? rows[nearest] : undefined;
 
   const hold = () => setHeld(shown);
   const follow = () => {
     setHeld(null);
-    setOpened(null);
+    setOpenedNumber(null);
   };
   // A call that is picked may be newer than the held list.
-  const [filteredCall, setFilteredCall] = useState(invocationId);
-  if (filteredCall !== invocationId) {
-    setFilteredCall(invocationId);
+  const [applied, setApplied] = useState(() => admits);
+  if (applied !== admits) {
+    setApplied(() => admits);
     follow();
   }
-  const dropped = shown.total - shown.rows.length;
+  const total = shown.total - cleared;
+  const dropped = total - shown.rows.length;
 
   return (
     <Pane
@@ -75,7 +76,7 @@ export function RecordPanel<T extends { invocationId: InvocationId | null }>(pro
       tools={
         <>
           <input
-            className="fill"
+            className="fill search"
             aria-label={`Search ${kind.title}`}
             placeholder="Search"
             spellCheck={false}
@@ -83,63 +84,57 @@ export function RecordPanel<T extends { invocationId: InvocationId | null }>(pro
             onChange={(event) => setSearch(event.target.value)}
           />
           {tools}
-          <CallFilter connection={connection} />
           <span className="tally muted" title={dropped > 0 ? `${count(dropped, kind.noun)} no longer kept` : undefined}>
-            {rows.length < shown.total && `${rows.length.toLocaleString("en")} of `}
-            {shown.total.toLocaleString("en")}
+            {matches.length < total && `${matches.length.toLocaleString("en")} of `}
+            {total.toLocaleString("en")}
           </span>
+          <IconButton icon={Pause} label="Hold the list" aria-pressed={held !== null} onClick={held ? follow : hold} />
           <IconButton
-            icon={ArrowDownToLine}
-            label="Follow the newest"
-            aria-pressed={!held}
-            onClick={held ? follow : hold}
+            icon={Eraser}
+            label="Clear the list"
+            disabled={feed.total === cleared}
+            onClick={() => {
+              setCleared(feed.total);
+              follow();
+            }}
           />
         </>
       }
     >
-      <div className="records">
-        {rows.length === 0 ? (
-          <NoRecords kind={kind} connection={connection} filtered={shown.rows.length > 0} />
-        ) : (
-          <RecordList
-            label={kind.title}
-            rows={rows}
-            Line={kind.Line}
-            opened={opened}
-            following={!held}
-            onOpen={(row) => {
-              hold();
-              setOpened(row);
-            }}
-            onHold={hold}
-            onFollow={follow}
-          />
-        )}
-        {feed.total > shown.total && (
-          <button type="button" className="primary newer" onClick={follow}>
-            {count(feed.total - shown.total, `newer ${kind.noun}`)}
-          </button>
+      <div className="record-panel">
+        <div className="records">
+          {rows.length > 0 && (
+            <RecordList
+              label={kind.title}
+              rows={rows}
+              Line={kind.Line}
+              openedIndex={opened ? nearest : -1}
+              following={!held}
+              onOpen={(row) => {
+                hold();
+                setOpenedNumber(row.number);
+              }}
+              onHold={hold}
+              onFollow={follow}
+            />
+          )}
+          {rows.length === 0 &&
+            (total > 0 ? <Empty title={`No ${kind.noun} matches`}>Widen the filters above.</Empty> : nothing)}
+          {feed.total > shown.total && (
+            <button type="button" className="primary newer" onClick={follow}>
+              {count(feed.total - shown.total, `newer ${kind.noun}`)}
+            </button>
+          )}
+        </div>
+        {opened && (
+          <aside className="record-detail" aria-label={`The ${kind.noun} in full`}>
+            <div key={opened.number} className="fill">
+              <kind.Detail record={opened.record} />
+            </div>
+            <IconButton icon={X} label="Close" onClick={follow} />
+          </aside>
         )}
       </div>
-      {opened && (
-        <aside className="record-detail" aria-label={`The ${kind.noun} in full`}>
-          <div className="fill">
-            <kind.Detail record={opened.record} />
-          </div>
-          <IconButton icon={X} label="Close" onClick={follow} />
-        </aside>
-      )}
     </Pane>
   );
-}
-
-function NoRecords<T>({ kind, connection, filtered }: Pick<Props<T>, "kind" | "connection"> & { filtered: boolean }) {
-  if (filtered) return <Empty title={`No ${kind.noun} matches`}>Widen the filters above.</Empty>;
-  if (!connection?.active)
-    return <Empty title={`No ${kind.noun}s`}>Connect a JVM under Connections to see them live.</Empty>;
-  const { capabilities } = connection;
-  if (capabilities[kind.capability] === "UNAVAILABLE") {
-    return <Empty title={`This JVM's ${kind.noun}s cannot be captured`}>{capabilities.reasons[kind.capability]}</Empty>;
-  }
-  return <Empty title={`No ${kind.noun}s yet`}>{kind.advice}</Empty>;
 }

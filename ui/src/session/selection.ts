@@ -3,7 +3,7 @@
 import { create } from "zustand";
 
 import type { Connection, ConnectionId, InvocationId, OperationId } from "../backend/bindings.ts";
-import { type Captured, NOTHING_CAPTURED } from "./session.ts";
+import { type Captured, NOTHING_CAPTURED, type Session } from "./session.ts";
 import { useSession } from "./store.ts";
 
 interface Selection {
@@ -17,17 +17,29 @@ export const useSelection = create<Selection>(() => ({ connectionId: null, opera
 
 export const select: (picked: Partial<Selection>) => void = useSelection.setState;
 
-/** The JVM that the form calls and whose records are shown. */
-export function useCurrentConnection(): Connection | undefined {
-  const picked = useSelection((selection) => selection.connectionId);
-  return useSession(
-    ({ connections }) =>
-      connections.find((connection) => connection.connectionId === picked) ??
-      connections.findLast((connection) => connection.active) ??
-      connections.at(-1),
+function choose({ connections }: Session, picked: ConnectionId | null): Connection | undefined {
+  return (
+    connections.find((connection) => connection.connectionId === picked) ??
+    connections.findLast((connection) => connection.active) ??
+    connections.at(-1)
   );
 }
 
-export function useCaptured(connection: Connection | undefined): Captured {
-  return useSession((session) => (connection && session.captured.get(connection.connectionId)) ?? NOTHING_CAPTURED);
+/** The JVM that the form calls and whose records are shown. */
+export function useCurrentConnection(): Connection | undefined {
+  const picked = useSelection((selection) => selection.connectionId);
+  return useSession((session) => choose(session, picked));
+}
+
+export function currentConnection(): Connection | undefined {
+  return choose(useSession.getState(), useSelection.getState().connectionId);
+}
+
+export function useCaptured<Kind extends keyof Captured>(
+  connection: Connection | undefined,
+  kind: Kind,
+): Captured[Kind] {
+  return useSession(
+    ({ captured }) => ((connection && captured.get(connection.connectionId)) ?? NOTHING_CAPTURED)[kind],
+  );
 }
