@@ -11,7 +11,7 @@ use crate::{
     capture::{LogRecord, Repeat, SqlRecord},
     debug::Stop,
     http::HttpResponse,
-    swap::{Caveat, ChangedMethod, Verdict},
+    swap::{Caveat, ChangedMethod, ChangedResource, Verdict},
     testing::TestReport,
     trace::{Trace, TraceOptions},
 };
@@ -209,6 +209,7 @@ pub struct Followed {
     pub verdict: Option<Verdict>,
     pub reason: String,
     pub changed_methods: Vec<ChangedMethod>,
+    pub changed_resources: Vec<ChangedResource>,
     pub caveats: Vec<Caveat>,
     pub logs: Vec<LogRecord>,
     pub sql: Vec<SqlRecord>,

@@ -9,7 +9,7 @@ use crate::{
     call::{Invocation, InvokeInput},
     capture::{LogRecord, Repeat, SqlRecord},
     http::HttpRequest,
-    swap::{Caveat, ChangedMethod, Operation, Outstanding, Step, Verdict},
+    swap::{Caveat, ChangedMethod, ChangedResource, Operation, Outstanding, Step, Verdict},
 };
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema, Type)]
@@ -26,7 +26,7 @@ pub struct RunInput {
     pub fresh_jvm: Option<bool>,
     /// Which JVM to reload. It must be the one that connectionId names.
     pub session_name: Option<String>,
-    /// Must be true, the default: Hotproof compiles the sources itself.
+    /// False swaps the class files that your own build or IDE wrote. Default true.
     pub compile_before_reload: Option<bool>,
     /// How long to wait for a connection and for Spring to be ready. Default 30000, at most 120000.
     pub wait_millis: Option<i32>,
@@ -61,6 +61,8 @@ pub struct Run {
     /// The reload whose edit was judged: this one or, when nothing changed, the last one that did.
     pub judged_operation_id: Option<OperationId>,
     pub changed_methods: Vec<ChangedMethod>,
+    #[serde(default)]
+    pub changed_resources: Vec<ChangedResource>,
     pub caveats: Vec<Caveat>,
     pub outstanding: Vec<Outstanding>,
     pub invoke_result: Option<Invocation>,

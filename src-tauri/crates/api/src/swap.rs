@@ -11,7 +11,7 @@ use crate::{ConnectionId, EpochMillis, ErrorCode, InvocationId, OperationId, Too
 pub struct ReloadInput {
     /// Which JVM, by session name or connection id; needed when several are connected.
     pub session_name: Option<String>,
-    /// Must be true, the default: Hotproof compiles the sources itself.
+    /// False swaps the class files that your own build or IDE wrote. Default true.
     pub compile_before_reload: Option<bool>,
     /// How long to wait for the end before returning the running record. Default 30000.
     pub wait_millis: Option<i32>,

@@ -6,7 +6,7 @@ use hotproof_api::{
     Caller, EpochMillis, ErrorCode, ToolError,
     call::CallState,
     run::{Run, RunInput},
-    swap::{Caveat, ChangedMethod, Operation, Step, StepStatus, Verdict},
+    swap::{Caveat, ChangedMethod, ChangedResource, Operation, Step, StepStatus, Verdict},
 };
 
 use crate::{
@@ -26,7 +26,6 @@ use crate::{
 
 pub async fn run(engine: &Engine, input: RunInput, caller: &Caller) -> Result<Run, ToolError> {
     let input = saved::replayed(engine, input)?;
-    swap::check_compiling(input.compile_before_reload)?;
     if input.test.is_some() {
         return testing::run(engine, input, caller).await;
     }
@@ -68,7 +67,7 @@ async fn connect_and_reload(engine: &Engine, input: &RunInput, caller: &Caller) 
         return Err(error.retryable().next_action("WAIT_FOR_SPRING"));
     }
     let steps = vec![clock.step("connect", StepStatus::Success, connection.session_name())];
-    let reload = swap::start(engine, &connection, caller).1.await?;
+    let reload = swap::start(engine, &connection, input.compile_before_reload, caller).1.await?;
     Ok(Reloaded { connection, reload, started_at, steps })
 }
 
@@ -86,6 +85,7 @@ pub fn uncalled(
         reason: format!("Nothing was called. {}", operation.message),
         judged_operation_id: None,
         changed_methods: Vec::new(),
+        changed_resources: Vec::new(),
         caveats: Vec::new(),
         outstanding: Vec::new(),
         invoke_result: None,
@@ -118,7 +118,7 @@ pub async fn call_and_judge(engine: &Engine, input: &RunInput, call: Call, reloa
         run.judged_operation_id = judged.as_ref().map(|edit| edit.id().clone());
         let ruling = judge(&connection, judged, &called);
         (run.verdict, run.reason) = (ruling.verdict, ruling.reason);
-        (run.changed_methods, run.caveats) = (ruling.methods, ruling.caveats);
+        (run.changed_methods, run.changed_resources, run.caveats) = (ruling.methods, ruling.resources, ruling.caveats);
         if let Some(id) = run.judged_operation_id.as_ref().filter(|id| **id != run.hotswap.operation_id) {
             run.reason.push_str(&format!(" No code has changed since {id}, so that edit was judged."));
         }
@@ -144,6 +144,7 @@ pub struct Ruling {
     pub verdict: Option<Verdict>,
     pub reason: String,
     pub methods: Vec<ChangedMethod>,
+    pub resources: Vec<ChangedResource>,
     pub caveats: Vec<Caveat>,
 }
 
@@ -159,13 +160,15 @@ pub fn judge(connection: &Connection, edit: Option<Edit>, called: &Result<Called
         Err(_) => Err("The call gave no result, so there is no verdict."),
     };
     let reason = "Nothing has been swapped into this JVM.".into();
-    let mut ruling = Ruling { verdict: Some(Verdict::NoChanges), reason, methods: Vec::new(), caveats: Vec::new() };
+    let (methods, resources, caveats) = Default::default();
+    let mut ruling = Ruling { verdict: Some(Verdict::NoChanges), reason, methods, resources, caveats };
     if let Some(mut edit) = edit {
         // A class that this call loaded has only now been read back.
         edit.doubt = connection.ledger.lock().doubt_about(edit.id()).or(edit.doubt);
         edit.doubt = edit.doubt.or_else(|| called.as_ref().ok()?.invocation.uncounted.clone());
-        let Judgement { verdict, reason, methods, caveats } = edit.judge(counts.unwrap_or(&Default::default()));
-        ruling = Ruling { verdict: Some(verdict), reason, methods, caveats };
+        let Judgement { verdict, reason, methods, resources, caveats } =
+            edit.judge(counts.unwrap_or(&Default::default()));
+        ruling = Ruling { verdict: Some(verdict), reason, methods, resources, caveats };
     }
     let cache = called.as_ref().ok().and_then(|called| remarks::about_cache(called.invocation.cache.as_ref()?));
     let status = called.as_ref().ok().and_then(|called| Some(called.invocation.response.as_ref()?.status));
@@ -178,6 +181,7 @@ pub fn judge(connection: &Connection, edit: Option<Edit>, called: &Result<Called
         for method in &mut ruling.methods {
             (method.ran, method.lines_not_reached) = (None, None);
         }
+        ruling.resources.iter_mut().for_each(|resource| resource.read = None);
     }
     ruling
 }

@@ -40,7 +40,8 @@ async fn live_loader(session: &Session) -> Result<Option<ObjectId>> {
     if let Some(array) = contexts
         && session.send(array::Length { array }).await? > 0
     {
-        let context = session.send(array::GetValues { array, start: 0, length: 1 }).await?.0.pop().and_then(Value::object);
+        let context =
+            session.send(array::GetValues { array, start: 0, length: 1 }).await?.0.pop().and_then(Value::object);
         return follow(session, context, &["beanFactory", "beanClassLoader"]).await;
     }
     for thread in session.send(vm::AllThreads {}).await?.into_iter().rev() {

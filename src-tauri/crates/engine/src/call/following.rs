@@ -123,6 +123,7 @@ pub async fn follow(engine: &Engine, input: FollowInput, caller: &Caller) -> Res
         verdict: ruling.verdict,
         reason: ruling.reason,
         changed_methods: ruling.methods,
+        changed_resources: ruling.resources,
         caveats: ruling.caveats,
         dropped_logs: omitted_logs.saturating_add(records.dropped_logs),
         dropped_sql: omitted_sql.saturating_add(records.dropped_sql),

@@ -57,6 +57,7 @@ fn ended(mut run: Run, end: Result<Followed, ToolError>) -> Run {
         Ok(end) => {
             (run.verdict, run.reason, run.error) = (end.verdict, end.reason, end.invocation.error.clone());
             (run.changed_methods, run.caveats) = (end.changed_methods, end.caveats);
+            run.changed_resources = end.changed_resources;
             (run.logs, run.dropped_logs) = (end.logs, end.dropped_logs);
             (run.sql, run.dropped_sql) = (end.sql, end.dropped_sql);
             run.invoke_result = Some(end.invocation);

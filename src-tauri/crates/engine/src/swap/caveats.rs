@@ -2,7 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use hotproof_api::{OperationId, swap::{Caveat, CaveatKind}};
+use hotproof_api::{
+    OperationId,
+    swap::{Caveat, CaveatKind},
+};
 use hotproof_java::diff;
 use serde::{Deserialize, Serialize};
 

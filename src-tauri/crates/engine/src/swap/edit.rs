@@ -135,7 +135,9 @@ impl Edit {
 
     /// Whether later edits have left anything of this one.
     pub(super) fn is_live(&self) -> bool {
-        self.methods.iter().any(TrackedMethod::is_live) || self.resources.iter().any(|resource| resource.is_live) || self.caveats.iter().any(|standing| standing.in_force)
+        self.methods.iter().any(TrackedMethod::is_live)
+            || self.resources.iter().any(|resource| resource.is_live)
+            || self.caveats.iter().any(|standing| standing.in_force)
     }
 
     /// The verdict on one call, from its counts alone.
@@ -153,10 +155,19 @@ impl Edit {
 
     /// Its record, with everything that calls have reached so far.
     pub(super) fn report(&self) -> Operation {
-        let Judgement { verdict, methods, resources, caveats, .. } =
-            self.judgement(&self.methods, &self.resources, self.caveats.iter().map(|standing| standing.caveat.clone()).collect());
+        let Judgement { verdict, methods, resources, caveats, .. } = self.judgement(
+            &self.methods,
+            &self.resources,
+            self.caveats.iter().map(|standing| standing.caveat.clone()).collect(),
+        );
         let verdict = if self.record.success { verdict } else { Verdict::NotSwapped };
-        Operation { verdict: Some(verdict), changed_methods: methods, changed_resources: resources, caveats, ..self.record.clone() }
+        Operation {
+            verdict: Some(verdict),
+            changed_methods: methods,
+            changed_resources: resources,
+            caveats,
+            ..self.record.clone()
+        }
     }
 
     pub(super) fn outstanding(&self) -> Option<Outstanding> {
@@ -204,8 +215,10 @@ impl Edit {
             }
             None if pieces().any(|piece| !piece.reached) || unread > 0 => {
                 let lacks = [
-                    (missed > 0).then(|| plural(missed, "changed line has", "changed lines have") + " code that did not"),
-                    (unread > 0).then(|| plural(unread, "changed resource was", "changed resources were") + " not read"),
+                    (missed > 0)
+                        .then(|| plural(missed, "changed line has", "changed lines have") + " code that did not"),
+                    (unread > 0)
+                        .then(|| plural(unread, "changed resource was", "changed resources were") + " not read"),
                 ];
                 let lacks = lacks.into_iter().flatten().collect::<Vec<_>>().join(", and ");
                 (Verdict::PartlyProven, format!("Some of the new {what} {used} in this call; {lacks}."))
@@ -214,9 +227,10 @@ impl Edit {
                 Verdict::PartlyProven,
                 format!("All changed {what} {used} in this call, but part of the edit is not in effect."),
             ),
-            None => {
-                (Verdict::Proven, format!("The new {what} was read back from the JVM, and all of it {used} in this call."))
-            }
+            None => (
+                Verdict::Proven,
+                format!("The new {what} was read back from the JVM, and all of it {used} in this call."),
+            ),
         };
         Judgement { verdict, reason, methods: described, resources, caveats }
     }

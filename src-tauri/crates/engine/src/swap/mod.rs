@@ -7,6 +7,7 @@ mod ledger;
 mod plan;
 mod reload;
 mod resources;
+mod served;
 mod survey;
 mod target;
 mod texts;
@@ -27,7 +28,7 @@ use crate::{
 pub use edit::{Edit, Judgement};
 pub use ledger::Ledger;
 pub use reload::rerun::{Rerun, beyond_a_swap, for_rerun, is_edit, not_compiled};
-pub use survey::Workbench;
+pub use survey::{Workbench, watch_restarts};
 pub use target::class_path;
 pub use target::read_classes;
 
@@ -38,23 +39,19 @@ pub struct Reload {
     pub judged: Option<Edit>,
 }
 
-pub fn check_compiling(compile_before_reload: Option<bool>) -> Result<(), ToolError> {
-    if compile_before_reload == Some(false) {
-        return Err(ToolError::invalid(
-            "compileBeforeReload: false is not supported. Hotproof compiles the sources itself.",
-        )
-        .hint("Leave the parameter out."));
-    }
-    Ok(())
-}
-
 /// Starts a reload, which runs to its end whether or not the returned future is awaited.
 pub fn start(
     engine: &Engine,
     connection: &Arc<Connection>,
+    compile_before_reload: Option<bool>,
     caller: &Caller,
 ) -> (OperationId, impl Future<Output = Result<Reload, ToolError>> + use<>) {
-    let reloading = reload::Reloading::new(engine.clone(), connection.clone(), caller.clone());
+    let reloading = reload::Reloading::new(
+        engine.clone(),
+        connection.clone(),
+        compile_before_reload != Some(false),
+        caller.clone(),
+    );
     (reloading.id(), work::to_the_end(async { Ok(reloading.run().await) }))
 }
 
@@ -63,10 +60,9 @@ pub async fn reload_modified_files(
     input: ReloadInput,
     caller: &Caller,
 ) -> Result<Operation, ToolError> {
-    check_compiling(input.compile_before_reload)?;
     let connection = engine.connections.choose_session(input.session_name.as_deref())?;
     let connection = attach::with_agent(engine, connection, caller).await?;
-    let (id, ended) = start(engine, &connection, caller);
+    let (id, ended) = start(engine, &connection, input.compile_before_reload, caller);
     match tokio::time::timeout(work::wait(input.wait_millis), ended).await {
         Ok(reload) => Ok(reload?.operation),
         Err(_) => engine.history.operation(&id),
@@ -76,6 +72,7 @@ pub async fn reload_modified_files(
 pub async fn operation(engine: &Engine, id: &OperationId) -> Result<Operation, ToolError> {
     let owner = engine.history.operation(id)?.connection_id;
     if let Some(connection) = engine.connections.find(|connection| connection.id == owner) {
+        survey::notice_restart(engine, &connection).await;
         settle(engine, &connection, false).await;
     }
     engine.history.operation(id)

@@ -151,7 +151,10 @@ async fn try_to_serve(engine: &Engine, connection: &Connection, operation: &mut 
         ledger.lift_resource(&resource.name, &operation.operation_id);
         ledger.resources_in_effect.insert(resource.name.clone(), resource.sha256.clone());
     }
-    let message = format!("The JVM serves {}, as read back from it.{refusals}", plural(served.len(), "edited resource", "edited resources"));
+    let message = format!(
+        "The JVM serves {}, as read back from it.{refusals}",
+        plural(served.len(), "edited resource", "edited resources")
+    );
     if operation.status == OperationStatus::NoChanges {
         (operation.status, operation.read_back) = (OperationStatus::Success, Some(ReadBack::Full));
         operation.message = message.clone();
@@ -173,7 +176,10 @@ fn read_changed(all: &[Resource], wanted: &HashMap<String, String>) -> Vec<(Reso
     let is_unique = |resource: &&Resource| all.iter().filter(|other| other.name == resource.name).count() == 1;
     let mut room = MAX_BYTES_PER_RELOAD;
     let read = |resource: &Resource| {
-        room -= fs::metadata(&resource.path).ok().map(|file| file.len()).filter(|size| *size <= room.min(MAX_FILE_BYTES))?;
+        room -= fs::metadata(&resource.path)
+            .ok()
+            .map(|file| file.len())
+            .filter(|size| *size <= room.min(MAX_FILE_BYTES))?;
         Some((resource.clone(), offer(resource)?))
     };
     let changed = all.iter().filter(|it| !it.filtered && wanted.get(&it.name) == Some(&it.sha256));
@@ -213,7 +219,8 @@ impl Ledger {
 
     fn track_resources(&mut self, operation: &Operation, resources: Vec<TrackedResource>) {
         for earlier in self.live_resources() {
-            let covers = |new: &TrackedResource| new.part.is_none() || earlier.part.is_none() || new.part == earlier.part;
+            let covers =
+                |new: &TrackedResource| new.part.is_none() || earlier.part.is_none() || new.part == earlier.part;
             earlier.is_live = !resources.iter().any(|new| new.name == earlier.name && covers(new));
         }
         match self.edit(&operation.operation_id) {

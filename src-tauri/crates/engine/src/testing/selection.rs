@@ -72,9 +72,9 @@ impl Selection {
         let (all, wanted) = (tests(project).await?, format!(".{}", class.replace('$', ".")));
         let dotted = |it: &hotproof_project::TestClass| format!(".{}", it.name.replace('$', "."));
         let mut found: Vec<_> = all.iter().filter(|it| dotted(it).ends_with(&wanted)).collect();
-        for is_meant in [&(|it| dotted(it) == wanted) as &dyn Fn(&hotproof_project::TestClass) -> bool, &|it| {
-            it.module == configuration.module
-        }] {
+        let is_exact = |it: &hotproof_project::TestClass| dotted(it) == wanted;
+        let is_in_module = |it: &hotproof_project::TestClass| it.module == configuration.module;
+        for is_meant in [&is_exact as &(dyn Fn(&hotproof_project::TestClass) -> bool + Sync), &is_in_module] {
             if found.iter().any(|it| is_meant(it)) {
                 found.retain(|it| is_meant(it));
             }

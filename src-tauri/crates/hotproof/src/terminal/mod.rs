@@ -1,7 +1,9 @@
 //! The terminal commands.
 
+mod call_options;
 mod listing;
 mod page;
+mod remarks;
 mod report;
 mod verify;
 mod watch;

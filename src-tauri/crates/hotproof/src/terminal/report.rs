@@ -6,12 +6,15 @@ use hotproof_api::{
     call::{CallState, Invocation, ResultClassType},
     capture::{LogRecord, Repeat, SqlRecord},
     run::Run,
-    swap::{Caveat, ChangedMethod, ClassStatus, Operation, Reenterable, Verdict},
+    swap::{Caveat, ChangedMethod, ChangedResource, ClassStatus, Operation, Reenterable, Verdict},
 };
 use serde::Serialize;
 use serde_json::json;
 
-use super::page::{BAD, BOLD, DIM, DOUBT, GOOD, PLAIN, Page};
+use super::{
+    page::{BAD, BOLD, DIM, DOUBT, GOOD, PLAIN, Page},
+    remarks,
+};
 use crate::prose::{self, counted};
 
 const MAX_TRACE_LINES: usize = 12;
@@ -31,11 +34,13 @@ pub fn run(run: &Run) -> Page {
     }
     if run.verdict != Some(Verdict::NotSwapped) {
         run.changed_methods.iter().for_each(|method| changed_method(&mut page, "Changed", method));
+        run.changed_resources.iter().for_each(|resource| changed_resource(&mut page, "Changed", resource));
     }
     run.caveats.iter().for_each(|each| caveat(&mut page, "Caveats", each));
     run.hotswap.reenterable.iter().for_each(|frame| old_frame(&mut page, frame));
     for earlier in &run.outstanding {
         earlier.changed_methods.iter().for_each(|method| changed_method(&mut page, "Earlier", method));
+        earlier.changed_resources.iter().for_each(|resource| changed_resource(&mut page, "Earlier", resource));
         earlier.caveats.iter().for_each(|each| caveat(&mut page, "Earlier", each));
     }
     run.logs.iter().for_each(|record| log_record(&mut page, record));
@@ -43,6 +48,7 @@ pub fn run(run: &Run) -> Page {
     run.sql.iter().for_each(|record| statement(&mut page, record));
     dropped(&mut page, "SQL", run.dropped_sql);
     run.likely_n_plus_one.iter().for_each(|each| repeat(&mut page, each));
+    run.invoke_result.iter().for_each(|call| remarks::show(&mut page, call, &run.reason));
     run.capture_notes.iter().for_each(|note| page.row("Note", &[(DOUBT, note)]));
     page
 }
@@ -183,6 +189,16 @@ fn trace(text: &str) -> String {
     kept.join("\n")
 }
 
+fn changed_resource(page: &mut Page, label: &'static str, resource: &ChangedResource) {
+    let (style, mark, story) = match resource.read {
+        None => (DOUBT, "? ", "not counted"),
+        Some(false) => (BAD, "✗ ", "was not read"),
+        Some(true) => (GOOD, "✓ ", "was read"),
+    };
+    let part = resource.part.as_ref().map(|part| format!(" ({part})")).unwrap_or_default();
+    page.row(label, &[(style, mark), (PLAIN, &format!("{}{part}  ", resource.file)), (style, story)]);
+}
+
 fn changed_method(page: &mut Page, label: &'static str, method: &ChangedMethod) {
     let missed = method.lines_not_reached.as_deref().unwrap_or_default();
     let (style, mark, mut story) = match method.ran {
@@ -245,7 +261,7 @@ fn simple_name(qualified: &str) -> &str {
     qualified.rsplit('.').next().unwrap_or(qualified)
 }
 
-fn duration(millis: f64) -> String {
+pub fn duration(millis: f64) -> String {
     match millis {
         ..10.0 => format!("{millis:.1} ms"),
         ..1000.0 => format!("{millis:.0} ms"),

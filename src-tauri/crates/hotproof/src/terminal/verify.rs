@@ -8,7 +8,7 @@ use hotproof_api::{
 };
 use serde_json::{Map, Value, json};
 
-use super::{JVMS_TOOL, Terminal, listing::short_name};
+use super::{JVMS_TOOL, Terminal, call_options::CallOptions, listing::short_name};
 
 /// The longest wait that `run_and_invoke` allows. A person can press Ctrl-C.
 const START_WAIT_MILLIS: u32 = 120_000;
@@ -16,7 +16,7 @@ const START_WAIT_MILLIS: u32 = 120_000;
 #[derive(Args, Clone)]
 pub struct Verify {
     /// The method to call, such as com.example.Prices#quote, or the request to send, such as /orders/7 or 'PUT /orders/7'
-    #[arg(value_name = "CLASS#METHOD | REQUEST", value_parser = target, required_unless_present = "test")]
+    #[arg(value_name = "CLASS#METHOD | REQUEST", value_parser = target, required_unless_present_any = ["test", "saved"])]
     what: Option<Target>,
     /// Run a JUnit test in place of those, such as PricesTest or PricesTest#bulk
     #[arg(long, group = "target", conflicts_with_all = ["what", "form"], value_name = "CLASS[#METHOD]")]
@@ -59,6 +59,11 @@ pub struct Verify {
     /// How to show the result [default: to_string]
     #[arg(long, ignore_case = true, value_parser = ["to_string", "json", "debug", "none"])]
     view: Option<String>,
+    /// Swap the class files that your own build or IDE wrote
+    #[arg(long, conflicts_with = "test")]
+    no_compile: bool,
+    #[command(flatten)]
+    options: CallOptions,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -71,16 +76,16 @@ impl Verify {
     pub(super) async fn into_input(self, terminal: &Terminal) -> Result<Value, ToolError> {
         let chosen = self.start.is_some() || self.port.is_some() || self.connection.is_some() || self.test.is_some();
         let pid = match self.pid {
-            None if !chosen => jvm_to_attach(terminal).await?,
+            None if !chosen && !self.options.saved_chooses_jvm(terminal).await? => jvm_to_attach(terminal).await?,
             pid => pid.map(|pid| pid.to_string()),
         };
         let mut input = json!({
             "headers": object(self.headers)?,
-            "allowAttach": pid.is_some() || self.port.is_some(),
+            "allowAttach": (pid.is_some() || self.port.is_some()).then_some(true),
             "pid": pid,
             "host": self.host,
             "port": self.port,
-            "allowStart": self.start.is_some(),
+            "allowStart": self.start.is_some().then_some(true),
             "runConfigurationName": self.start,
             "waitMillis": self.start.is_some().then_some(START_WAIT_MILLIS),
             "connectionId": self.connection,
@@ -90,6 +95,7 @@ impl Verify {
             "resultView": self.view,
             "test": self.test,
             "freshJvm": self.fresh.then_some(true),
+            "compileBeforeReload": self.no_compile.then_some(false),
         });
         match self.what {
             None => {}
@@ -106,6 +112,8 @@ impl Verify {
                 input["argsJson"] = self.args_json.into();
             }
         }
+        self.options.add_to(&mut input);
+        self.options.save(terminal, &input).await?;
         Ok(input)
     }
 }

@@ -61,7 +61,12 @@ impl BuildOutput {
     }
 
     /// Those of the named modules' classes that Hotproof cannot compile itself.
-    pub fn of_other_languages(&mut self, project: &Project, modules: &[String], class_path: &[String]) -> Result<Built> {
+    pub fn of_other_languages(
+        &mut self,
+        project: &Project,
+        modules: &[String],
+        class_path: &[String],
+    ) -> Result<Built> {
         let layout = &project.layout;
         let mut modules = layout.with_dependencies(modules);
         let running = running(layout, class_path);
@@ -105,7 +110,11 @@ impl BuildOutput {
         for ((.., written), class) in best.values() {
             built.entry(&class.source).and_modify(|newest| *newest = (*newest).max(*written)).or_insert(*written);
         }
-        let states = sources.values().map(|(source, saved)| Behind { source: source.clone(), saved: *saved, built: built.get(source).copied() });
+        let states = sources.values().map(|(source, saved)| Behind {
+            source: source.clone(),
+            saved: *saved,
+            built: built.get(source).copied(),
+        });
         let behind = states.filter(|it| it.built.is_none_or(|built| built < it.saved)).collect();
         let classes: Classes = best.into_iter().map(|(name, (_, class))| (name, class)).collect();
         refuse_eclipse_errors(&classes)?;
@@ -113,8 +122,11 @@ impl BuildOutput {
     }
 
     fn load(&mut self, path: &Path) -> Result<Option<ClassFile>> {
-        let Ok((length, written)) = fs::metadata(path).and_then(|it| Ok((it.len(), it.modified()?))) else { return Ok(None) };
-        if let Some(known) = self.files.get(path).filter(|it| it.written == written && it.bytes.len() as u64 == length) {
+        let Ok((length, written)) = fs::metadata(path).and_then(|it| Ok((it.len(), it.modified()?))) else {
+            return Ok(None);
+        };
+        if let Some(known) = self.files.get(path).filter(|it| it.written == written && it.bytes.len() as u64 == length)
+        {
             return Ok(Some(known.clone()));
         }
         let Some(bytes) = walk::read(path)? else { return Ok(None) };
@@ -127,8 +139,13 @@ impl BuildOutput {
 }
 
 fn running<'a>(layout: &'a Layout, class_path: &[String]) -> Vec<&'a Module> {
-    let on_path: Vec<String> = layout.modules.iter().filter(|it| it.is_on(class_path)).map(|it| it.name.clone()).collect();
-    if on_path.is_empty() { layout.modules.iter().filter(|it| !it.is_test).collect() } else { layout.with_dependencies(&on_path) }
+    let on_path: Vec<String> =
+        layout.modules.iter().filter(|it| it.is_on(class_path)).map(|it| it.name.clone()).collect();
+    if on_path.is_empty() {
+        layout.modules.iter().filter(|it| !it.is_test).collect()
+    } else {
+        layout.with_dependencies(&on_path)
+    }
 }
 
 fn add_source(sources: &mut Sources, package: String, path: PathBuf) {
@@ -143,8 +160,12 @@ fn in_other_languages(layout: &Layout, modules: &[&Module]) -> Result<Sources> {
     let conventional = roots.clone().filter(|root| root.ends_with("java")).flat_map(beside);
     let mut sources = Sources::new();
     for root in roots.cloned().chain(conventional).collect::<BTreeSet<_>>() {
-        let files = walk::files(&root, |entry| if layout.tool == Tool::None { in_plain_folder(entry) } else { !walk::is_hidden(entry) })?;
-        for path in files.into_iter().filter(|it| LANGUAGES.iter().any(|(_, ending)| it.extension() == Some(ending.as_ref()))) {
+        let files = walk::files(&root, |entry| {
+            if layout.tool == Tool::None { in_plain_folder(entry) } else { !walk::is_hidden(entry) }
+        })?;
+        for path in
+            files.into_iter().filter(|it| LANGUAGES.iter().any(|(_, ending)| it.extension() == Some(ending.as_ref())))
+        {
             let bytes = walk::read(&path)?.unwrap_or_default();
             let text = String::from_utf8_lossy(&bytes);
             let declared = text.lines().find_map(|line| line.trim_start_matches('\u{feff}').strip_prefix("package "));
@@ -171,10 +192,13 @@ fn folders(layout: &Layout, modules: &[&Module], class_path: &[String]) -> BTree
 
 /// By class name. Any folder can be on a class path, so unless it is `whole` only the sources' packages are looked at.
 fn class_files(folder: &Path, sources: &Sources, whole: bool) -> Result<Vec<(String, PathBuf)>> {
-    let packages: BTreeSet<PathBuf> = sources.keys().map(|(package, _)| folder.join(package.replace('.', "/"))).collect();
+    let packages: BTreeSet<PathBuf> =
+        sources.keys().map(|(package, _)| folder.join(package.replace('.', "/"))).collect();
     let files = match whole {
         true => walk::files(folder, |entry| entry.file_name() != "META-INF")?,
-        false => packages.iter().filter_map(|it| fs::read_dir(it).ok()).flatten().flatten().map(|it| it.path()).collect(),
+        false => {
+            packages.iter().filter_map(|it| fs::read_dir(it).ok()).flatten().flatten().map(|it| it.path()).collect()
+        }
     };
     let named = |path: PathBuf| {
         let name = super::resources::name_in(folder, &path).strip_suffix(".class")?.replace('/', ".");
@@ -186,10 +210,16 @@ fn class_files(folder: &Path, sources: &Sources, whole: bool) -> Result<Vec<(Str
 fn refuse_eclipse_errors(classes: &Classes) -> Result<()> {
     let has_error = |class: &&CompiledClass| {
         // The text is a string constant's start, so its tag and length come before it.
-        class.bytes.windows(ECLIPSE_ERROR.len() + 3).any(|run| run[0] == 1 && run[3] == b'U' && run[3..] == *ECLIPSE_ERROR)
+        class
+            .bytes
+            .windows(ECLIPSE_ERROR.len() + 3)
+            .any(|run| run[0] == 1 && run[3] == b'U' && run[3..] == *ECLIPSE_ERROR)
     };
     let files: BTreeSet<&PathBuf> = classes.values().filter(has_error).map(|class| &class.source).collect();
     let message = "the IDE compiled this file with errors";
-    let errors = files.into_iter().map(|file| Diagnostic { file: file.clone(), line: 1, column: 1, message: message.into() });
-    Some(errors.collect::<Vec<_>>()).filter(|errors| !errors.is_empty()).map_or(Ok(()), |it| Err(ProjectError::Compile(it)))
+    let errors =
+        files.into_iter().map(|file| Diagnostic { file: file.clone(), line: 1, column: 1, message: message.into() });
+    Some(errors.collect::<Vec<_>>())
+        .filter(|errors| !errors.is_empty())
+        .map_or(Ok(()), |it| Err(ProjectError::Compile(it)))
 }

@@ -17,8 +17,8 @@ use hotproof_project::ProjectError;
 use super::{
     Edit, Ledger, Reload, Workbench, caveats,
     plan::{self, Plan},
-    resources,
-    survey::{Difference, SurveyError},
+    resources, served,
+    survey::{self, Difference, Survey, SurveyError},
     target,
 };
 use crate::{
@@ -43,8 +43,9 @@ pub struct Reloading {
 }
 
 impl Reloading {
-    pub fn new(engine: Engine, connection: Arc<Connection>, caller: Caller) -> Self {
-        let operation = begun(&engine, connection.id.clone(), connection.session_name());
+    pub fn new(engine: Engine, connection: Arc<Connection>, compile_before_reload: bool, caller: Caller) -> Self {
+        let operation =
+            Operation { compile_before_reload, ..begun(&engine, connection.id.clone(), connection.session_name()) };
         engine.history.put(&operation);
         Self { engine, connection, caller, operation, clock: Stopwatch::start(), stage: "compile" }
     }
@@ -59,6 +60,9 @@ impl Reloading {
         self.clock = Stopwatch::start();
         let began = EpochMillis::now();
         let outcome = self.reload(&mut workbench).await;
+        if outcome.is_ok() {
+            served::serve(&self.engine, &connection, &mut self.operation).await;
+        }
         self.conclude(outcome, began, &mut workbench).await
     }
 
@@ -102,15 +106,11 @@ impl Reloading {
 
     async fn reload(&mut self, workbench: &mut Workbench) -> Result<(), ToolError> {
         let (engine, connection) = (self.engine.clone(), self.connection.clone());
-        self.caller.progress("Compiling");
-        connection.refresh(&engine).await;
-        if connection.status().is_ok_and(|status| connection.ledger.lock().follow_loader(&status.loader.identity)) {
-            engine.history.lose(&connection.id);
-            *workbench = Workbench::default();
-        }
-        let project = engine.project().await?;
-        let differences = workbench
-            .survey(&engine, &connection, &project)
+        let compile = self.operation.compile_before_reload;
+        self.caller.progress(if compile { "Compiling" } else { "Reading the build's classes" });
+        workbench.follow_loader(&engine, &connection).await;
+        let Survey { project, differences, not_built } = workbench
+            .survey(&engine, &connection, compile, &self.caller)
             .await
             .map_err(|it| explain(&engine, &mut self.operation, it))?;
         let mut classes = plan::belonging_to_edit(differences, connection.jvm.started_at);
@@ -126,8 +126,10 @@ impl Reloading {
         let differing = plural(classes.len(), "class differs", "classes differ");
         self.end_stage(StepStatus::Success, format!("{differing} from what the JVM runs."), "swap");
         self.refuse_what_cannot_be_swapped(&classes)?;
+        survey::refuse_missing_libraries(&connection, &classes).await?;
 
         let mut plan = Plan::default();
+        plan.caveats.extend(ledger.recheck(CaveatKind::NotBuilt, not_built));
         plan.caveats.extend(ledger.recheck(CaveatKind::Resources, resources.into_iter().map(|it| it.1).collect()));
         let unloaded = self.set_aside_unloaded(&mut classes);
         plan.caveats.extend(ledger.recheck(CaveatKind::NotLoaded, unloaded));
@@ -176,7 +178,7 @@ impl Reloading {
         caveats: Vec<caveats::Standing>,
         doubt: Option<String>,
     ) -> Edit {
-        Edit { record: self.operation.clone(), methods, caveats, pending: Default::default(), doubt }
+        Edit { methods, caveats, doubt, ..Edit::empty(self.operation.clone()) }
     }
 
     fn end_stage(&mut self, status: StepStatus, message: impl Into<String>, next: &'static str) {
@@ -275,6 +277,7 @@ fn begun(engine: &Engine, connection_id: ConnectionId, session_name: String) -> 
         diagnostics: Vec::new(),
         read_back: None,
         changed_methods: Vec::new(),
+        changed_resources: Vec::new(),
         caveats: Vec::new(),
         reenterable: Vec::new(),
         verdict: None,

@@ -120,7 +120,7 @@ impl Rerun {
 }
 
 pub async fn for_rerun(engine: &Engine, connection: &Arc<Connection>, rerun: Rerun, caller: &Caller) -> Reload {
-    let mut reloading = Reloading::new(engine.clone(), connection.clone(), caller.clone());
+    let mut reloading = Reloading::new(engine.clone(), connection.clone(), true, caller.clone());
     let mut workbench = connection.workbench.lock().await;
     let began = EpochMillis::now();
     reloading.stage = "swap";

@@ -24,7 +24,8 @@ impl Workbench {
 /// Notices a restart, unless a reload is under way, which does so itself.
 pub async fn notice_restart(engine: &Engine, connection: &Connection) {
     let may_restart = connection.status().is_ok_and(|status| status.loader.name.ends_with(RESTART_LOADER));
-    if let Some(mut workbench) = connection.workbench.try_lock().ok().filter(|_| may_restart && connection.is_active()) {
+    if let Some(mut workbench) = connection.workbench.try_lock().ok().filter(|_| may_restart && connection.is_active())
+    {
         workbench.follow_loader(engine, connection).await;
     }
 }

@@ -59,7 +59,15 @@ pub async fn likely(
         }
     }
     let class_path = target::class_path(connection).await?;
-    let with = |java_home| CompileSettings { java_home, class_path: class_path.clone(), release, preview, lines, variables, parameters };
+    let with = |java_home| CompileSettings {
+        java_home,
+        class_path: class_path.clone(),
+        release,
+        preview,
+        lines,
+        variables,
+        parameters,
+    };
     Ok(Likely { settings: homes.into_iter().map(with).collect(), formats })
 }
 

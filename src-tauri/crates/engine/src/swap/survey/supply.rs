@@ -21,7 +21,8 @@ use crate::{
 };
 
 const MAX_FILES_NAMED: usize = 20;
-const BUILD_FILES: [&str; 5] = ["pom.xml", "build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"];
+const BUILD_FILES: [&str; 5] =
+    ["pom.xml", "build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"];
 
 pub struct Survey {
     pub project: Project,
@@ -69,7 +70,12 @@ impl Workbench {
         }
     }
 
-    async fn take_output(&mut self, engine: &Engine, connection: &Connection, project: &Project) -> Result<Found, SurveyError> {
+    async fn take_output(
+        &mut self,
+        engine: &Engine,
+        connection: &Connection,
+        project: &Project,
+    ) -> Result<Found, SurveyError> {
         let (class_path, project) = (target::class_path(connection).await?, project.clone());
         let mut output = mem::take(&mut self.output);
         let built;
@@ -82,13 +88,20 @@ impl Workbench {
         }
         let (classes, not_built) = usable(built, engine, connection);
         let differences = self.differences(connection, &classes).await?;
-        if !classes.is_empty() && differences.iter().filter(|it| it.state == ClassState::Absent).count() == classes.len() {
+        if !classes.is_empty()
+            && differences.iter().filter(|it| it.state == ClassState::Absent).count() == classes.len()
+        {
             return Err(settings::mismatch(engine, connection).into());
         }
         Ok((differences, not_built))
     }
 
-    async fn compile(&mut self, engine: &Engine, connection: &Connection, project: &Project) -> Result<Found, SurveyError> {
+    async fn compile(
+        &mut self,
+        engine: &Engine,
+        connection: &Connection,
+        project: &Project,
+    ) -> Result<Found, SurveyError> {
         let mut differences = match &mut self.compiler {
             Some(compiler) => {
                 let classes = compiler.build.refresh(project).await?;
@@ -96,7 +109,8 @@ impl Workbench {
             }
             None => {
                 let listed = project.clone();
-                let sources = work::blocking(move || Ok::<_, ProjectError>([listed.sources()?, listed.test_sources()?].concat()));
+                let sources =
+                    work::blocking(move || Ok::<_, ProjectError>([listed.sources()?, listed.test_sources()?].concat()));
                 match sources.await?? {
                     sources if sources.is_empty() => Vec::new(),
                     sources => {
@@ -108,8 +122,10 @@ impl Workbench {
         };
         let build = self.compiler.as_ref().map(|compiler| &compiler.build);
         let modules = build.map(|build| build.modules(project)).unwrap_or_default();
-        let descriptors = modules.iter().flat_map(|module| &module.source_roots).map(|root| root.join("module-info.java"));
-        let mut not_built: Vec<Standing> = descriptors.filter_map(|file| edited_descriptor(&file, engine, connection)).collect();
+        let descriptors =
+            modules.iter().flat_map(|module| &module.source_roots).map(|root| root.join("module-info.java"));
+        let mut not_built: Vec<Standing> =
+            descriptors.filter_map(|file| edited_descriptor(&file, engine, connection)).collect();
 
         // Kotlin and the like come from the user's build, even here.
         let class_path = match build {
@@ -119,7 +135,8 @@ impl Workbench {
         let names: Vec<String> = modules.iter().map(|module| module.name.clone()).collect();
         let (mut output, project) = (mem::take(&mut self.output), project.clone());
         let built;
-        (built, self.output) = work::blocking(move || (output.of_other_languages(&project, &names, &class_path), output)).await?;
+        (built, self.output) =
+            work::blocking(move || (output.of_other_languages(&project, &names, &class_path), output)).await?;
         let built = built?;
         if self.compiler.is_none() && built.classes.is_empty() {
             let message = format!("There are no Java sources in {}.", engine.root.display());
@@ -186,7 +203,11 @@ fn started(connection: &Connection) -> SystemTime {
 }
 
 /// The classes that are worth swapping, and a caveat for each source that the build has not caught up with.
-fn usable(Built { mut classes, mut behind }: Built, engine: &Engine, connection: &Connection) -> (Classes, Vec<Standing>) {
+fn usable(
+    Built { mut classes, mut behind }: Built,
+    engine: &Engine,
+    connection: &Connection,
+) -> (Classes, Vec<Standing>) {
     let started = started(connection);
     // An outdated class file from before the JVM started could only take it back to older code.
     let ancient = behind.iter().filter(|it| it.built.is_some_and(|built| built < started));
@@ -212,7 +233,8 @@ fn usable(Built { mut classes, mut behind }: Built, engine: &Engine, connection:
 fn edited_descriptor(file: &Path, engine: &Engine, connection: &Connection) -> Option<Standing> {
     let saved = fs::metadata(file).and_then(|it| it.modified()).ok().filter(|saved| *saved > started(connection))?;
     let file = engine.shown(file);
-    let message = format!("{file} was saved after the JVM started, which keeps its modules as they were until a restart.");
+    let message =
+        format!("{file} was saved after the JVM started, which keeps its modules as they were until a restart.");
     Some(Standing::new(CaveatKind::NotBuilt, &file, format!("{saved:?}"), message))
 }
 
@@ -225,20 +247,29 @@ pub async fn refuse_missing_libraries(connection: &Connection, classes: &[Differ
     for class in classes {
         let references = &class.new.references;
         // A class also names the nested annotations that it carries, and their outer classes, which need not exist.
-        let is_nest = |name: &str| name.contains('$') || references.iter().any(|it| it.strip_prefix(name).is_some_and(|rest| rest.starts_with('$')));
+        let is_nest = |name: &str| {
+            name.contains('$')
+                || references.iter().any(|it| it.strip_prefix(name).is_some_and(|rest| rest.starts_with('$')))
+        };
         let is_known = |name: &String| class.old.as_ref().is_some_and(|old| old.references.contains(name));
         let is_own = |name: &String| classes.iter().any(|other| other.name == *name);
         let added = references.iter().filter(|name| !name.starts_with("java.") && !name.contains(['[', ';']));
-        wanted.extend(added.filter(|name| !is_known(name) && !is_own(name) && !is_nest(name)).map(|name| (name.clone(), &class.name)));
+        wanted.extend(
+            added
+                .filter(|name| !is_known(name) && !is_own(name) && !is_nest(name))
+                .map(|name| (name.clone(), &class.name)),
+        );
     }
     if wanted.is_empty() {
         return Ok(());
     }
     let names: Vec<String> = wanted.iter().map(|(name, _)| name.clone()).collect();
     let reports = target::read_classes(connection, &names).await?;
-    let Some((_, (missing, user))) = reports.iter().zip(&wanted).find(|(report, _)| report.state == ClassState::Absent) else {
+    let Some((_, (missing, user))) = reports.iter().zip(&wanted).find(|(report, _)| report.state == ClassState::Absent)
+    else {
         return Ok(());
     };
     let message = format!("{user} now uses {missing}, which is not on this JVM's class path, so nothing was swapped.");
-    Err(ToolError::new(ErrorCode::HotswapClassStructureChanged, message).hint("A new dependency takes a restart of the program."))
+    Err(ToolError::new(ErrorCode::HotswapClassStructureChanged, message)
+        .hint("A new dependency takes a restart of the program."))
 }
