@@ -6,6 +6,13 @@ import { invoke as __TAURI_INVOKE, Channel } from "@tauri-apps/api/core";
 export const commands = {
 	/**  Sends the session so far, and then every change to it. A second call replaces the first. */
 	watch: (updates: Channel<Update>) => __TAURI_INVOKE<void>("watch", { updates }),
+	getStartFacts: () => __TAURI_INVOKE<StartFacts>("get_start_facts"),
+	/**  Asks with the system's dialog. Null when the person cancels. */
+	chooseFolder: () => __TAURI_INVOKE<string | null>("choose_folder"),
+	/**  Returns why it cannot, and then the project that is open stays. */
+	openProject: (folder: string) => __TAURI_INVOKE<ToolError | null>("open_project", { folder }),
+	/**  Opens the copy of the sample shop in Hotproof's home, or returns why it cannot. */
+	openSample: () => __TAURI_INVOKE<ToolError | null>("open_sample"),
 	runAndInvoke: (input: RunInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Run>>("run_and_invoke", { input, progress }),
 	compileAndReloadModifiedFiles: (input: ReloadInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Reloaded>>("compile_and_reload_modified_files", { input, progress }),
 	getHotswapOperation: (input: OperationInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Operation>>("get_hotswap_operation", { input, progress }),
@@ -341,7 +348,9 @@ export type Caveat = {
 	message: string,
 };
 
-export type CaveatKind = "STATIC_INITIALIZER" | "EXISTING_INSTANCES" | "OLD_FRAMES" | "ANNOTATIONS" | "RESOURCES" | "NOT_LOADED";
+export type CaveatKind = "STATIC_INITIALIZER" | "EXISTING_INSTANCES" | "OLD_FRAMES" | "ANNOTATIONS" | "RESOURCES" | "NOT_LOADED" | 
+/**  A source is newer than its class file. */
+"NOT_BUILT";
 
 export type Chain = {
 	triggerId: BreakpointId,
@@ -367,6 +376,19 @@ export type ChangedMethod = {
 	changedLines: number[],
 	/**  Changed lines with code that did not run; null where that cannot be counted. */
 	linesNotReached: number[] | null,
+};
+
+/**  An edited resource that the JVM serves. */
+export type ChangedResource = {
+	/**  As a class loader takes it. */
+	name: string,
+	/**  Relative to the project. */
+	file: string,
+	kind: ResourceKind,
+	/**  The changed statement, fragment or result map of a mapper; null for a whole file. */
+	part: string | null,
+	/**  Whether its new content was read; null where that cannot be counted. */
+	read: boolean | null,
 };
 
 /**  Something the caller could choose instead. */
@@ -679,9 +701,8 @@ export type Dropped = {
 
 /**  The sources of one reload. */
 export type EditText = {
+	/**  Those of the reload's changed files that are Java sources, up to a number and a size. */
 	files: FileEdit[],
-	/**  Files that the limits on number and size left out. */
-	omitted: string[],
 	/**  The changed methods with their lines in these texts. Later edits move the lines in the reload's own record. */
 	changedMethods: ChangedMethod[],
 };
@@ -920,6 +941,7 @@ export type Followed = {
 	verdict: Verdict | null,
 	reason: string,
 	changedMethods: ChangedMethod[],
+	changedResources: ChangedResource[],
 	caveats: Caveat[],
 	logs: LogRecord[],
 	sql: SqlRecord[],
@@ -1039,6 +1061,8 @@ export type Invocation = {
 	resultFetchError: string | null,
 	/**  The answer to an `http` request. Its verb and path are in `methodName`, and `className` is empty. */
 	response: HttpResponse | null,
+	/**  What came of a `test`. For a whole class, `methodName` is empty. */
+	test: TestReport | null,
 	/**  Why what this call ran is unknown, although the agent counts for others. */
 	uncounted: string | null,
 	/**  The stack trace of what the method threw. */
@@ -1351,6 +1375,7 @@ export type Operation = {
 	diagnostics: Diagnostic[],
 	readBack: ReadBack | null,
 	changedMethods: ChangedMethod[],
+	changedResources?: ChangedResource[],
 	caveats: Caveat[],
 	/**  Frames of stopped threads that still run the old code. `jdwp_pop_frame` enters one anew. */
 	reenterable: Reenterable[],
@@ -1385,6 +1410,7 @@ export type Outstanding = {
 	operationId: OperationId,
 	/**  Its changes that no call has reached. */
 	changedMethods: ChangedMethod[],
+	changedResources?: ChangedResource[],
 	/**  Its caveats that are still in force. */
 	caveats: Caveat[],
 };
@@ -1570,7 +1596,7 @@ export type Reenterable = {
 export type ReloadInput = {
 	/**  Which JVM, by session name or connection id; needed when several are connected. */
 	sessionName: string | null,
-	/**  Must be true, the default: Hotproof compiles the sources itself. */
+	/**  False swaps the class files that your own build or IDE wrote. Default true. */
 	compileBeforeReload: boolean | null,
 	/**  How long to wait for the end before returning the running record. Default 30000. */
 	waitMillis: number | null,
@@ -1615,6 +1641,8 @@ export type Replaying = {
 	problem: ToolError | null,
 };
 
+export type ResourceKind = "TEMPLATE" | "MESSAGES" | "STATIC_FILE" | "MAPPER";
+
 export type RestoreInput = {
 	/**  A probe that jdwp_overview lists as RECOVERED. */
 	id: BreakpointId,
@@ -1657,6 +1685,7 @@ export type Run = {
 	/**  The reload whose edit was judged: this one or, when nothing changed, the last one that did. */
 	judgedOperationId: OperationId | null,
 	changedMethods: ChangedMethod[],
+	changedResources?: ChangedResource[],
 	caveats: Caveat[],
 	outstanding: Outstanding[],
 	invokeResult: Invocation | null,
@@ -1681,9 +1710,16 @@ export type Run = {
 export type RunInput = {
 	/**  In place of a method: a real request to the JVM's own web server. invokeResult.response has the answer. */
 	http: HttpRequest | null,
+	/**
+	 *  In place of a method: a JUnit Class or Class#method, run in a JVM of its own with nothing else needed. The edit
+	 *  judged is the one since it last ran. invokeResult.test has the outcome.
+	 */
+	test: string | null,
+	/**  With test: do not reuse a JVM that was kept for its Spring context. */
+	freshJvm: boolean | null,
 	/**  Which JVM to reload. It must be the one that connectionId names. */
 	sessionName: string | null,
-	/**  Must be true, the default: Hotproof compiles the sources itself. */
+	/**  False swaps the class files that your own build or IDE wrote. Default true. */
 	compileBeforeReload: boolean | null,
 	/**  How long to wait for a connection and for Spring to be ready. Default 30000, at most 120000. */
 	waitMillis: number | null,
@@ -1917,6 +1953,15 @@ export type StandingStop = {
 	/**  The client whose breakpoint or step it is. */
 	owner: string | null,
 	byWindow: boolean,
+};
+
+export type StartFacts = {
+	/**  The folders that still exist, newest first. */
+	recent: string[],
+	/**  Why there are none. */
+	problem: string | null,
+	/**  The path of `hotproof`, for an MCP client. */
+	program: string,
 };
 
 export type Status = {
