@@ -50,6 +50,7 @@ const FIELDS = {
 
 const CONNECTING_TOOLS = [
   "attach_local_jvm",
+  "connect_debug_tools_agent",
   "jdwp_connect",
   "jdwp_wait_for_attach",
   "jdwp_disconnect",
@@ -57,8 +58,8 @@ const CONNECTING_TOOLS = [
 ];
 
 const DESTRUCTIVE_TOOLS = `
-  run_and_invoke execute_debug_tools_run_configuration compile_and_reload_modified_files invoke_java_method
-  delete_saved_call
+  run_and_invoke compile_and_reload_modified_files execute_debug_tools_run_configuration control_launched_program
+  invoke_java_method delete_saved_call
   jdwp_set_fast_logpoint jdwp_set_fast_breakpoint jdwp_restore_fast_logpoints
   jdwp_pop_frame jdwp_force_return jdwp_to_string jdwp_evaluate_expression jdwp_assert_expression
   jdwp_cancel_evaluation jdwp_set_local jdwp_set_field jdwp_evaluate_watchers`
