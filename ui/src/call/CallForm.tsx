@@ -7,6 +7,7 @@ import { commands } from "../backend/bindings.ts";
 import { useCommand } from "../backend/useCommand.ts";
 import { CodeField } from "../controls/CodeField.tsx";
 import { usePanelVisible } from "../layout/panels.ts";
+import { openSource } from "../source/open.ts";
 import { editDraft } from "./draft.ts";
 import type { Draft } from "./input.ts";
 import { classOffers, fillTemplate, methodOffers, testOffers, urlOffers } from "./offers.ts";
@@ -17,15 +18,19 @@ const VERBS = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"];
 const DEPTHS = [1, 2, 3, 5, 10];
 const WRAPPED_JSON = [JSON_COLOURS, EditorView.lineWrapping];
 
-type TextField = "className" | "methodName" | "argsJson" | "path" | "body" | "test" | "headers";
+type FieldOf<Value> = { [Name in keyof Draft]: Value extends Draft[Name] ? Name : never }[keyof Draft];
 
 export function CallForm({ draft }: { draft: Draft }) {
-  const bound = (name: TextField) => ({ value: draft[name], onChange: (text: string) => editDraft({ [name]: text }) });
-  const option = (name: "rollback" | "evictCaches" | "trace", label: string, title: string) => (
+  const bound = (name: FieldOf<string>) => ({ value: draft[name], onChange: (text: string) => editDraft({ [name]: text }) });
+  const option = (name: FieldOf<boolean>, label: string, title: string) => (
     <label className="line" title={title}>
       <input type="checkbox" name={name} checked={draft[name]} onChange={() => editDraft({ [name]: !draft[name] })} />
       {label}
     </label>
+  );
+  const plain = (name: FieldOf<string>, label: string, placeholder: string) => (
+    <input className="mono fill" aria-label={label} title={label} placeholder={placeholder} spellCheck={false} value={draft[name]}
+      onChange={(event) => editDraft({ [name]: event.target.value })} />
   );
   const headers = (
     <Field name="Headers">
@@ -66,21 +71,21 @@ export function CallForm({ draft }: { draft: Draft }) {
           {headers}
           <Field name="Script">
             <Scripts chosen={draft.script} />
-            <input
-              className="mono fill"
-              aria-label="Bean name"
-              placeholder="bean, if several"
-              spellCheck={false}
-              value={draft.beanName}
-              onChange={(event) => editDraft({ beanName: event.target.value })}
-            />
+          </Field>
+          <Field name="Context">
+            {plain("beanName", "Bean name", "bean, if several")}
+            {plain("jobParam", "XXL-JOB parameter", "XXL-JOB parameter")}
           </Field>
           <Field name="Options">
             <div className="options">
               {option("rollback", "Roll back", "Run in a Spring transaction that is rolled back")}
               {evict}
+              {option("withTypes", "Types", "Show each object of the result with its class and its transient fields")}
               {option("trace", "Trace", "Time what the method calls, with the SQL in place")}
-              {draft.trace && (
+            </div>
+          </Field>
+          {draft.trace && (
+            <Field name="Trace">
                 <select
                   aria-label="Trace depth"
                   value={draft.traceDepth}
@@ -92,9 +97,11 @@ export function CallForm({ draft }: { draft: Draft }) {
                     </option>
                   ))}
                 </select>
-              )}
-            </div>
-          </Field>
+              {plain("traceOnly", "Trace only the classes that match this pattern", "only")}
+              {plain("traceNot", "Leave out the classes that match this pattern", "except")}
+              {option("traceAccessors", "Getters", "Also trace get…, set… and is…")}
+            </Field>
+          )}
         </>
       )}
       {draft.kind === "http" && (
@@ -115,9 +122,10 @@ export function CallForm({ draft }: { draft: Draft }) {
         </>
       )}
       {draft.kind === "test" && (
-        <Field name="Test">
+<><Field name="Test">
           <Suggest label="Test" placeholder="Find a JUnit test or class" offers={testOffers} {...bound("test")} />
         </Field>
+<Field name="Options">{option("freshJvm", "New JVM", "Do not reuse a JVM that was kept for its Spring context")}</Field></>
       )}
       {others.length > 0 && (
         <Field name="Also sends">
@@ -149,7 +157,8 @@ function Scripts({ chosen }: { chosen: string }) {
     if (visible) void run({});
   }, [run, visible]);
   const names = new Set([...(output?.scripts ?? []).map((script) => script.name), chosen].filter(Boolean));
-  return (
+  const file = output?.scripts.find((script) => script.name === chosen)?.file;
+  return (<>
     <select
       className="fill"
       aria-label="Pre/post script"
@@ -163,5 +172,6 @@ function Scripts({ chosen }: { chosen: string }) {
       ))}
       {names.size === 0 && <option disabled>Scripts go in .hotproof/scripts</option>}
     </select>
+{file && <button type="button" title={file} onClick={() => openSource({ file })}>Open</button>}</>
   );
 }

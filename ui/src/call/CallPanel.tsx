@@ -18,7 +18,7 @@ import { useSession } from "../session/store.ts";
 import { CallForm } from "./CallForm.tsx";
 import { CallLists } from "./CallLists.tsx";
 import { editDraft, useDesk, useDraft } from "./draft.ts";
-import { CallFacts, Outcome } from "./Outcome.tsx";
+import { CallFacts, Outcome, outcomeTitle } from "./Outcome.tsx";
 import { SaveCall } from "./SaveCall.tsx";
 import { CALL, PROVE, prove, useCanSend } from "./sending.ts";
 import { Waterfall } from "./Waterfall.tsx";
@@ -91,7 +91,7 @@ function PastOutcome({ call: { invocation, operationId } }: { call: PastCall }) 
   if (invocation) {
     return (
       <>
-        <Part title={invocation.state === "THREW" ? "Threw" : "Result"}>
+        <Part title={outcomeTitle(invocation)}>
           <Outcome invocation={invocation} />
           <CallFacts invocation={invocation} />
         </Part>

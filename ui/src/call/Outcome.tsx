@@ -16,12 +16,18 @@ import { openSource } from "../source/open.ts";
 import { duration, simpleName } from "../text/format.ts";
 import { callName } from "./names.ts";
 import { Response } from "./Response.tsx";
+import { Tests } from "./Tests.tsx";
 import { Value } from "./Value.tsx";
+
+export function outcomeTitle({ test, state }: Invocation): string {
+  return test ? "Tests" : state === "THREW" ? "Threw" : "Result";
+}
 
 export function Outcome({ invocation }: { invocation: Invocation }) {
   const { state, error, throwable, result, resultJson, resultClassType, response } = invocation;
   if (error && isLost(invocation)) return <Problem error={error} />;
   if (state === "RUNNING" || state === "STOPPED") return <Unended invocation={invocation} />;
+  if (invocation.test) return <Tests report={invocation.test} />;
   const thrown = throwable && <StackTrace className="thrown" text={throwable} />;
   if (response || thrown) {
     return (
@@ -67,6 +73,7 @@ function Unended({ invocation: { invocationId, stop } }: { invocation: Invocatio
 export function CallFacts({ invocation }: { invocation: Invocation }) {
   const { invocationId, connectionId, receiver, parameterTypes, state, cache, rollback } = invocation;
   const hasRecords = useSession((session) => session.captured.has(connectionId));
+  const notes = invocation.notes.filter((note) => note !== invocation.test?.keptState);
   const narrow = () => {
     select({ connectionId, invocationId });
     showPanel("logs");
@@ -98,7 +105,7 @@ export function CallFacts({ invocation }: { invocation: Invocation }) {
           </button>
         )}
       </p>
-      {[invocation.resultFetchError, ...(rollback?.escaped ?? []), ...invocation.notes].filter(Boolean).map((note) => (
+      {[invocation.resultFetchError, ...(rollback?.escaped ?? []), ...notes].filter(Boolean).map((note) => (
         <p key={note} className="toned" data-tone="warn">
           {note}
         </p>

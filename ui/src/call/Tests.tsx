@@ -35,7 +35,7 @@ export function Tests({
         </div>
       ))}
       {omittedResults > 0 && <p className="muted">{omittedResults} more did not fit here.</p>}
-      {keptState && <p className="muted">{keptState}</p>}
+      {keptState && <p className="muted">{keptState.replace("freshJvm: true", "The option New JVM")}</p>}
     </>
   );
 }

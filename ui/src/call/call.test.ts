@@ -12,10 +12,13 @@ test("a call goes through the form unchanged, less what names one run of a JVM",
     headers: { "X-A": "b: c" },
     rollback: true,
     xxlJobParam: "j",
+    classLoaderIdentity: "7f",
+    traceMethodDTO: { traceMethod: true, traceMaxDepth: 4, traceSQL: true, traceMyBatis: true, traceIgnorePackageRegexp: "dto", traceSkipStartGetSetCheckBox: true },
   };
   expect(inputOf(draftOf({ ...call, pid: "7", connectionId: "jvm", beanName: null }))).toEqual(call);
   const http = { method: "POST", path: "/orders?x=1", headers: { A: "b" }, body: "{}" };
   expect(inputOf(draftOf({ http }))).toEqual({ http });
+  expect(inputOf(draftOf({ test: "a.B#c", freshJvm: true }))).toEqual({ test: "a.B#c", freshJvm: true });
 });
 
 test("values that a client sent as text, or as JSON in place of text, are read", () => {

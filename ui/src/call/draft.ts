@@ -52,6 +52,8 @@ export function extrasOf(draft: Draft): string[] {
     trace: isMethod && draft.trace,
     script: isMethod && draft.script,
     bean: isMethod && draft.beanName,
+    "job parameter": isMethod && draft.jobParam,
+    "new JVM": draft.kind === "test" && draft.freshJvm,
     headers: draft.kind !== "test" && draft.headers.trim(),
     "evict caches": draft.kind !== "test" && draft.evictCaches,
     ...draft.others,

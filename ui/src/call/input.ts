@@ -11,10 +11,14 @@ export const BLANK = {
   parameterTypes: null as string[] | null,
   argsJson: "",
   beanName: "",
+  jobParam: "",
+  /** Whether the result is rendered with each object's class and its transient fields. */
+  withTypes: false,
   verb: "GET",
   path: "",
   body: "",
   test: "",
+  freshJvm: false,
   /** A line for each, as in HTTP. */
   headers: "",
   script: "",
@@ -22,6 +26,9 @@ export const BLANK = {
   evictCaches: false,
   trace: false,
   traceDepth: 3,
+  traceOnly: "",
+  traceNot: "",
+  traceAccessors: true,
   /** Parameters for which the form has no field. They are sent as they came. */
   others: {} as Input,
 };
@@ -57,7 +64,7 @@ export function given(input: unknown): Input {
 
 export function draftOf(input: Input): Draft {
   const { className, methodName, parameterTypes, argsJson, beanName, http, test, headers, ...options } = given(input);
-  const { methodAroundName, rollback, evictCaches, traceMethodDTO, ...others } = options;
+  const { methodAroundName, rollback, evictCaches, traceMethodDTO, xxlJobParam, freshJvm, ...others } = options;
   const request = given(http);
   const trace = given(traceMethodDTO);
   const types = parsed(parameterTypes);
@@ -74,10 +81,13 @@ export function draftOf(input: Input): Draft {
     parameterTypes: Array.isArray(types) ? types.map(textOf) : null,
     argsJson: textOf(argsJson),
     beanName: textOf(beanName),
+    jobParam: textOf(xxlJobParam),
+    withTypes: others.resultView === "DEBUG",
     verb: textOf(request.method).toUpperCase() || ((request.body ?? request.form) ? "POST" : "GET"),
     path: textOf(request.path),
     body: form.length > 0 ? new URLSearchParams(form).toString() : textOf(request.body),
     test: textOf(test),
+    freshJvm: parsed(freshJvm) === true,
     headers: Object.entries(allHeaders)
       .map(([name, value]) => `${name}: ${textOf(value)}`)
       .join("\n"),
@@ -86,6 +96,9 @@ export function draftOf(input: Input): Draft {
     evictCaches: parsed(evictCaches) === true,
     trace: parsed(trace.traceMethod) === true,
     traceDepth: Number(trace.traceMaxDepth ?? (trace.traceMethod ? 1 : BLANK.traceDepth)),
+    traceOnly: textOf(trace.traceBusinessPackageRegexp),
+    traceNot: textOf(trace.traceIgnorePackageRegexp),
+    traceAccessors: parsed(trace.traceSkipStartGetSetCheckBox) !== true,
     others: Object.fromEntries(Object.entries(others).filter(([name]) => !NOT_KEPT.test(name))),
   };
 }
@@ -96,14 +109,16 @@ export function inputOf(draft: Draft): Input {
     if (text.trim() === "") throw new Error(`Name the ${what} first.`);
     return text.trim();
   };
-  if (draft.kind === "test") return { ...draft.others, test: needed(draft.test, "test to run") };
+  if (draft.kind === "test") {
+ return given({ ...draft.others, test: needed(draft.test, "test to run"), freshJvm: draft.freshJvm || null });}
   const headers = headersOf(draft.headers);
   const evictCaches = draft.evictCaches || null;
   if (draft.kind === "http") {
     const http = given({ method: draft.verb, path: needed(draft.path, "path to request"), headers, body: draft.body });
     return given({ ...draft.others, http, evictCaches });
   }
-  const trace = { traceMethod: true, traceMaxDepth: draft.traceDepth, traceSQL: true, traceMyBatis: true };
+  const trace = given({ traceMethod: true, traceMaxDepth: draft.traceDepth, traceSQL: true, traceMyBatis: true,
+ traceBusinessPackageRegexp: draft.traceOnly, traceIgnorePackageRegexp: draft.traceNot, traceSkipStartGetSetCheckBox: !draft.traceAccessors || null });
   return given({
     ...draft.others,
     className: needed(draft.className, "class"),
@@ -111,6 +126,7 @@ export function inputOf(draft: Draft): Input {
     parameterTypes: draft.parameterTypes,
     argsJson: draft.argsJson.trim(),
     beanName: draft.beanName.trim(),
+    xxlJobParam: draft.jobParam,
     headers,
     methodAroundName: draft.script,
     rollback: draft.rollback || null,

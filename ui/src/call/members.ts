@@ -10,6 +10,9 @@ export interface Method {
   parameterTypes: string[];
   /** As written. */
   parameters: string;
+  /** Its place in the text. */
+  from: number;
+  to: number;
 }
 
 type Syntax = ReturnType<typeof javaLanguage.parser.parse>["topNode"];
@@ -45,6 +48,8 @@ export function methodsOf(text: string): Method[] {
           name,
           parameterTypes: parameters.map(typeOf),
           parameters: source(list).replace(/\s+/g, " "),
+          from: node.from,
+          to: node.to,
         });
       } else if (/^(Class|Interface|Enum|Record)Declaration$/.test(node.name)) {
         found.push(...within(node, prefix + name, `${prefix}${name}$`));

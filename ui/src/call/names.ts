@@ -4,7 +4,8 @@ import { memberName, simpleName } from "../text/format.ts";
 import type { Draft } from "./input.ts";
 
 export function callName(call: { className: string; methodName: string }): string {
-  return call.className === "" ? call.methodName : memberName(call);
+  // A request has no class, and the run of a whole test class no method.
+  return call.className === "" || call.methodName === "" ? simpleName(call.className) + call.methodName : memberName(call);
 }
 
 export function draftName(draft: Draft): string {

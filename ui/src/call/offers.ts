@@ -5,7 +5,7 @@ import { send } from "../backend/useCommand.ts";
 import { fileName, memberName, simpleName } from "../text/format.ts";
 import { currentDraft, editDraft } from "./draft.ts";
 import { pretty, readJson } from "./json.ts";
-import { methodsOf, packageOf } from "./members.ts";
+import { type Method, methodsOf, packageOf } from "./members.ts";
 import { useSending } from "./sending.ts";
 import type { Offer } from "./Suggest.tsx";
 
@@ -21,7 +21,7 @@ function briefly<T>(load: () => Promise<T>): () => Promise<T> {
 }
 
 const files = briefly(async () => (await send(commands.listProjectFiles, {})).output?.files ?? []);
-const tests = briefly(async () => (await send(commands.listTests, {})).output?.classes ?? []);
+export const testClasses = briefly(async () => (await send(commands.listTests, {})).output?.classes ?? []);
 
 /** Those that hold the text, with those that begin with it first. */
 function matching(offers: Offer[], typed: string): Offer[] {
@@ -46,16 +46,16 @@ export async function methodOffers(typed: string): Promise<Offer[]> {
   const className = currentDraft().className.trim();
   const { output } = className === "" ? { output: null } : await send(commands.readSource, { className });
   const methods = methodsOf(output?.text ?? "");
-  const offers = methods.map((method) => {
-    const isOverloaded = methods.some((other) => other !== method && other.name === method.name);
-    const take = () => {
-      const parameterTypes = isOverloaded ? method.parameterTypes : null;
-      editDraft({ className: method.className, methodName: method.name, parameterTypes, argsJson: "" });
-      return method.parameterTypes.length > 0 && fillTemplate();
-    };
-    return { title: method.name, note: method.parameters, take };
-  });
-  return matching(offers, typed);
+  const offer = (method: Method) => ({ title: method.name, note: method.parameters, take: () => takeMethod(method, methods) });
+  return matching(methods.map(offer), typed);
+}
+
+export async function takeMethod(method: Method, neighbours: Method[]): Promise<void> {
+  const { className, name: methodName } = method;
+  const isOverloaded = neighbours.some((other) => other !== method && other.name === methodName);
+  const parameterTypes = isOverloaded ? method.parameterTypes : null;
+  editDraft({ kind: "method", className, methodName, parameterTypes, argsJson: "" });
+  if (method.parameterTypes.length > 0) await fillTemplate();
 }
 
 export async function urlOffers(typed: string): Promise<Offer[]> {
@@ -71,7 +71,7 @@ export async function urlOffers(typed: string): Promise<Offer[]> {
 
 export async function testOffers(typed: string): Promise<Offer[]> {
   const offer = (test: string, note: string) => ({ title: simpleName(test), note, take: () => editDraft({ test }) });
-  const offers = (await tests()).flatMap(({ className, methods }) => [
+  const offers = (await testClasses()).flatMap(({ className, methods }) => [
     offer(className, "all its tests"),
     ...methods.map(({ test, displayName }) => offer(test, displayName ?? "")),
   ]);

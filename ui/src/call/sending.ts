@@ -5,9 +5,12 @@ import { create } from "zustand";
 import { commands, type Outcome, type RunInput, type ToolError } from "../backend/bindings.ts";
 import { send } from "../backend/useCommand.ts";
 import { showPanel } from "../layout/panels.ts";
-import { currentConnection, select, useCurrentConnection } from "../session/selection.ts";
+import { currentConnection, select } from "../session/selection.ts";
+import { useSession } from "../session/store.ts";
+import { saveAll } from "../source/documents.ts";
 import { currentDraft, useDesk, useDraft } from "./draft.ts";
-import { inputOf } from "./input.ts";
+import { given, inputOf } from "./input.ts";
+import { useSavedCalls } from "./saved.ts";
 
 /** What the stored history has in place of a secret. */
 const MASK = "•••";
@@ -30,14 +33,19 @@ export function refuse(cause: unknown): void {
   useSending.setState({ refusal: { code: "INVALID_ARGUMENT", message, ...rest } });
 }
 
-export function useCanSend(): boolean {
-  const isTest = useDraft().kind === "test";
-  return useCurrentConnection()?.active === true || isTest;
+export function useHasProgram(): boolean {
+  return useSession(({ connections }) => connections.some(({ active, runsTests }) => active && !runsTests));
 }
 
+export function useCanSend(): boolean {
+  const isTest = useDraft().kind === "test";
+  return useHasProgram() || isTest;
+}
+
+/** With null, the backend takes the only program that there is, and never guesses among several. */
 function connectionId(): string | null {
   const connection = currentConnection();
-  return connection?.active ? connection.connectionId : null;
+  return connection?.active && !connection.runsTests ? connection.connectionId : null;
 }
 
 /** The form's call, as the tools take it. */
@@ -49,13 +57,20 @@ export function draftedInput() {
 }
 
 function request(): Partial<RunInput> {
-  const { kind } = currentDraft();
+  const { kind, withTypes } = currentDraft();
   // A test runs in a JVM of its own.
   const target = kind === "test" ? {} : { connectionId: connectionId(), timeoutMillis: PATIENCE_MILLIS };
-  return { ...target, ...(kind === "method" && { resultView: "JSON" }), ...draftedInput() };
+  return { ...target, ...(kind === "method" && { resultView: withTypes ? "DEBUG" : "JSON" }), ...draftedInput() };
 }
 
-async function begin(work: (progress: (text: string) => void) => Promise<Outcome<unknown>>): Promise<void> {
+type Work = (progress: (text: string) => void) => Promise<Outcome<unknown>>;
+
+/** A file that cannot be saved says why itself. Swapping without it would prove what the person does not see. */
+function afterSaving(work: Work): Work {
+  return async (progress) => ((await saveAll()) ? work(progress) : { output: null, error: null });
+}
+
+async function begin(work: Work): Promise<void> {
   if (useSending.getState().progress !== null) return;
   useSending.setState({ progress: "Working…", refusal: null });
   select({ operationId: null });
@@ -71,7 +86,7 @@ async function begin(work: (progress: (text: string) => void) => Promise<Outcome
 }
 
 export function prove(): void {
-  void begin((progress) => send(commands.runAndInvoke, request(), progress));
+  void begin(afterSaving((progress) => send(commands.runAndInvoke, request(), progress)));
 }
 
 export const PROVE = {
@@ -93,18 +108,24 @@ export const CALL = {
   },
 };
 
+function reload(compileBeforeReload: boolean): void {
+  showPanel("timeline");
+  const input = { sessionName: connectionId(), compileBeforeReload };
+  void begin(afterSaving((progress) => send(commands.compileAndReloadModifiedFiles, input, progress)));
+}
+
 export const RELOAD = {
   title: "Reload: swap the edit in and call nothing",
   keys: ["Mod+F9"],
-  run: () => {
-    showPanel("timeline");
-    void begin((progress) => send(commands.compileAndReloadModifiedFiles, { sessionName: connectionId() }, progress));
-  },
+  run: () => reload(true),
 };
+
+export const RELOAD_BUILT = { title: "Reload the class files that your own build wrote", run: () => reload(false) };
 
 /** Null turns watch mode off. */
 export async function watch(savedCall: string | null): Promise<void> {
   select({ operationId: null });
-  const { error } = await send(commands.replayOnSave, { savedCall, connectionId: connectionId() });
+  const isTest = "test" in given(useSavedCalls.getState().calls.find(({ name }) => name === savedCall)?.input);
+  const { error } = await send(commands.replayOnSave, { savedCall, connectionId: isTest ? null : connectionId() });
   useSending.setState({ refusal: error });
 }

@@ -1,7 +1,7 @@
 // A proof's call: its result, with the logs and SQL of that call alone.
 
 import type { Invocation, Run } from "../backend/bindings.ts";
-import { CallFacts, Outcome } from "../call/Outcome.tsx";
+import { CallFacts, Outcome, outcomeTitle } from "../call/Outcome.tsx";
 import { Waterfall } from "../call/Waterfall.tsx";
 import { fullText, Level } from "../logs/LogLine.tsx";
 import { Caller, StackTrace } from "../records/StackTrace.tsx";
@@ -16,7 +16,7 @@ export function CallView({ run, invocation }: { run: Run; invocation: Invocation
   const statements = foldRepeats(run.sql.map((record, number) => ({ number, record })));
   return (
     <>
-      <Part title={invocation.state === "THREW" ? "Threw" : "Result"}>
+      <Part title={outcomeTitle(invocation)}>
         <Outcome invocation={invocation} />
         <CallFacts invocation={invocation} />
       </Part>

@@ -5,6 +5,7 @@ import { useEffect } from "react";
 import {
   type Caveat,
   type ChangedMethod,
+  type ChangedResource,
   type ClassResult,
   commands,
   type Diagnostic,
@@ -22,7 +23,7 @@ import { Part } from "./Part.tsx";
 
 export function EditView({ entry }: { entry: Entry }) {
   const { operation, run } = entry;
-  const { caveats } = run ?? operation;
+  const { caveats, changedResources } = run ?? operation;
   const unswapped = operation.classResults.filter(({ status }) => status !== "RELOADED" && status !== "SKIPPED");
   const connected = useSession(({ connections }) =>
     connections.some(({ connectionId, active }) => active && connectionId === operation.connectionId),
@@ -31,6 +32,7 @@ export function EditView({ entry }: { entry: Entry }) {
     <>
       <Part title="Errors">{operation.diagnostics.map(diagnosticRow)}</Part>
       <Changes entry={entry} />
+      <Part title="Resources">{changedResources.map(resourceRow)}</Part>
       <Part title="Classes">{unswapped.map(classRow)}</Part>
       <Part title="Caveats">{caveats.map(caveatRow)}</Part>
       <Part title="Old frames">
@@ -42,6 +44,7 @@ export function EditView({ entry }: { entry: Entry }) {
         {(run?.outstanding ?? []).map((earlier) => (
           <div key={earlier.operationId}>
             {earlier.changedMethods.map(methodRow)}
+            {earlier.changedResources.map(resourceRow)}
             {earlier.caveats.map(caveatRow)}
           </div>
         ))}
@@ -52,7 +55,7 @@ export function EditView({ entry }: { entry: Entry }) {
 
 /** The edit that the verdict is about, which is an earlier one when nothing had changed. */
 function Changes({ entry: { operation, run } }: { entry: Entry }) {
-  const { changedMethods } = run ?? operation;
+  const { changedMethods, changedResources } = run ?? operation;
   const operationId = run?.judgedOperationId ?? operation.operationId;
   const hasEnded = operation.status !== "COMPILING" && operation.status !== "RELOADING";
   const { run: load, output: edit, running } = useCommand(commands.getEditText);
@@ -63,7 +66,8 @@ function Changes({ entry: { operation, run } }: { entry: Entry }) {
   const files = edit?.files ?? [];
   const hasDiff = (path: string) => files.some(({ file }) => file === path);
   const methods = changedMethods.filter(({ file }) => !hasDiff(file));
-  const others = operation.changedFiles.filter((path) => !hasDiff(path) && !methods.some(({ file }) => file === path));
+  const listed = new Set([...files, ...methods, ...changedResources].map(({ file }) => file));
+  const others = operation.changedFiles.filter((path) => !listed.has(path));
   if (!edit && running) return null;
   return (
     <>
@@ -139,6 +143,17 @@ function methodRow(method: ChangedMethod) {
       {ran !== null && ran > 0 && <Badge>entered {ran}×</Badge>}
       {allRan && <Badge tone="good">{lineRanges(changedLines)} ran</Badge>}
       {missed.length > 0 && <Badge tone="warn">{lineRanges(missed)} not reached</Badge>}
+    </p>
+  );
+}
+
+function resourceRow({ file, kind, part, read }: ChangedResource) {
+  return (
+    <p key={`${file} ${part}`} className="fact">
+      <Place file={file} line={0} />
+      {part && <code>{part}</code>}
+      <span className="muted">{words(kind).toLowerCase()}</span>
+      {read === null ? <Badge>not counted</Badge> : <Badge tone={read ? "good" : "warn"}>{read ? "read" : "not read"}</Badge>}
     </p>
   );
 }

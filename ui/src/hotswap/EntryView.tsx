@@ -10,7 +10,7 @@ import { useSession } from "../session/store.ts";
 import { clock } from "../text/format.ts";
 import { CallView } from "./CallView.tsx";
 import { EditView } from "./EditView.tsx";
-import { judge, judgeReload } from "./judgement.ts";
+import { isSwapLost, judge, judgeReload } from "./judgement.ts";
 import { Remarks } from "./Remarks.tsx";
 import { Stages } from "./Stages.tsx";
 
@@ -67,7 +67,7 @@ export function Verdict({ entry, children }: { entry: Entry; children: ReactNode
           </span>
         )}
         {summed && <span className="muted">Counting later calls too, this edit is {summed.label}. </span>}
-        {operation.lost && (
+        {isSwapLost(entry) && (
           <span className="muted">The JVM, or its class loader, has gone, and this swap with it.</span>
         )}
       </p>

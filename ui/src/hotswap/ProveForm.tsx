@@ -6,7 +6,7 @@ import type { ChangeEvent } from "react";
 import { editDraft, extrasOf, useDraft } from "../call/draft.ts";
 import { draftName } from "../call/names.ts";
 import { useSavedCalls } from "../call/saved.ts";
-import { PROVE, RELOAD, useCanSend, useSending, watch } from "../call/sending.ts";
+import { PROVE, RELOAD, useCanSend, useHasProgram, useSending, watch } from "../call/sending.ts";
 import { IconButton } from "../controls/IconButton.tsx";
 import { Badge } from "../controls/status.tsx";
 import { describe } from "../layout/actions.ts";
@@ -16,6 +16,7 @@ import { useSession } from "../session/store.ts";
 export function ProveForm() {
   const draft = useDraft();
   const canSend = useCanSend();
+  const hasProgram = useHasProgram();
   const busy = useSending((sending) => sending.progress !== null);
   const extras = extrasOf(draft);
 
@@ -56,7 +57,7 @@ export function ProveForm() {
         <Flame />
         Prove
       </button>
-      <button type="button" title={describe(RELOAD)} disabled={!canSend} onClick={RELOAD.run}>
+      <button type="button" title={describe(RELOAD)} disabled={!hasProgram} onClick={RELOAD.run}>
         <RefreshCw />
         Reload
       </button>

@@ -1,12 +1,14 @@
 import { Badge } from "../controls/status.tsx";
 import type { Entry } from "../session/session.ts";
+import { isSwapLost } from "./judgement.ts";
 
 /** What must be read beside a verdict, wherever one is shown. */
 export function Remarks({ entry }: { entry: Entry }) {
+  const call = entry.run?.invokeResult;
   return (
     <>
-      {entry.run?.invokeResult?.state === "THREW" && <Badge tone="bad">threw</Badge>}
-      {entry.operation.lost && <Badge>lost</Badge>}
+      {call?.state === "THREW" && <Badge tone="bad">{call.test ? "failed" : "threw"}</Badge>}
+      {isSwapLost(entry) && <Badge>lost</Badge>}
     </>
   );
 }

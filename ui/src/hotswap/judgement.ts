@@ -68,6 +68,11 @@ export function judgeReload({ status, verdict, message, invocationIds }: Operati
   }
 }
 
+/** A test's JVM ends with its run, which is no loss. */
+export function isSwapLost({ operation, run }: Entry): boolean {
+  return operation.lost && !run?.invokeResult?.test;
+}
+
 /** What the entry is about: the method called, or else the files reloaded. */
 export function subject({ operation, run }: Entry): string {
   if (run) return callName(run.invokeResult ?? run);

@@ -20,7 +20,8 @@ export const select: (picked: Partial<Selection>) => void = useSelection.setStat
 function choose({ connections }: Session, picked: ConnectionId | null): Connection | undefined {
   return (
     connections.find((connection) => connection.connectionId === picked) ??
-    connections.findLast((connection) => connection.active) ??
+    connections.findLast(({ active, runsTests }) => active && !runsTests) ??
+    connections.findLast(({ active }) => active) ??
     connections.at(-1)
   );
 }

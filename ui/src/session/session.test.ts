@@ -86,5 +86,12 @@ test("with the backend gone no JVM counts as connected, and the next snapshot re
   const offline = apply(before, { kind: "offline", data: { message: "gone" } as ToolError });
   expect(offline.connections).toMatchObject([{ state: "DISCONNECTED", active: false }]);
   expect(ids(offline)).toEqual(["one"]);
-  expect(opened({}, offline)).toEqual(opened());
+  expect(opened({ beganAt: 1 }, offline)).toEqual(opened({ beganAt: 1 }));
+});
+
+test("a second snapshot of one backend keeps the records that the window has", () => {
+  const connections = [{ connectionId: "jvm" } as Connection];
+  const before = opened({ connections, records: [logs(0, "a")] });
+  const { rows, total } = opened({ connections, records: [logs(5, "f")] }, before).captured.get("jvm")!.logs;
+  expect([rows.map((row) => row.record.message), total]).toEqual([["a", "f"], 6]);
 });

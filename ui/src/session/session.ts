@@ -73,7 +73,9 @@ export function apply(session: Session, update: Update): Session {
   switch (update.kind) {
     case "snapshot": {
       const { project, beganAt, historyProblem, control, replaying } = update.data;
-      const bare = { ...NO_SESSION, project, beganAt, historyProblem, control, replaying };
+      // A window that fell behind gets a new snapshot, which has only the newest records.
+      const { captured } = beganAt === session.beganAt ? session : NO_SESSION;
+      const bare = { ...NO_SESSION, project, beganAt, historyProblem, control, replaying, captured };
       return eventsOf(update.data).reduce(applyEvent, bare);
     }
     case "event":

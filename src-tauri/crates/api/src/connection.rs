@@ -139,6 +139,8 @@ pub struct Connection {
     pub java_version: u16,
     /// Whether Hotproof started this JVM, and so stops it when the backend ends.
     pub launched: bool,
+    /// It runs tests, so a call or a reload goes to it only where it is named.
+    pub runs_tests: bool,
     pub capabilities: Capabilities,
 }
 

@@ -88,8 +88,13 @@ impl Connection {
             web_port: status.and_then(|status| status.web_port),
             java_version: self.jvm.java_version,
             launched: self.jvm.configuration.is_some(),
+            runs_tests: self.runs_tests(),
             capabilities: self.capabilities(),
         }
+    }
+
+    pub fn runs_tests(&self) -> bool {
+        self.jvm.main_class == crate::testing::MAIN_CLASS
     }
 
     fn capabilities(&self) -> Capabilities {

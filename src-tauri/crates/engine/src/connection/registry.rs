@@ -58,7 +58,7 @@ impl Registry {
 
     /// The open connections less that of a test JVM, which is meant only where it is named.
     pub fn programs(&self) -> Vec<Arc<Connection>> {
-        self.active().into_iter().filter(|connection| connection.jvm.main_class != crate::testing::MAIN_CLASS).collect()
+        self.active().into_iter().filter(|connection| !connection.runs_tests()).collect()
     }
 
     pub fn find(&self, wanted: impl Fn(&Connection) -> bool) -> Option<Arc<Connection>> {

@@ -42,25 +42,47 @@ pub struct Texts {
     taken: Option<Checkpoint>,
     /// The reload under way.
     edit: Option<(Project, BTreeMap<PathBuf, Changed>)>,
+    /// In its place, the edit since a test last ran, of which both sides are known.
+    known: EditText,
+}
+
+fn by_file(classes: &[Difference]) -> BTreeMap<PathBuf, Changed> {
+    let mut files = BTreeMap::<PathBuf, Changed>::new();
+    for class in classes {
+        let file = files.entry(class.compiled.source.clone()).or_default();
+        file.had.insert(class.name.clone(), class.old.as_ref().map(Class::fingerprint));
+        file.swapped.push(class.compiled.bytes.clone());
+        let methods = class.methods.iter().filter_map(|diff| class.new.method(&diff.name, &diff.descriptor));
+        file.method_lines.extend(methods.map(|method| method.lines()).filter(|lines| lines.1 > 0));
+    }
+    files
 }
 
 impl Texts {
     /// Call before the swap, with all that differs.
     pub fn note(&mut self, project: &Project, classes: &[Difference]) {
-        let mut files = BTreeMap::<PathBuf, Changed>::new();
-        for class in classes {
-            let file = files.entry(class.compiled.source.clone()).or_default();
-            file.had.insert(class.name.clone(), class.old.as_ref().map(Class::fingerprint));
-            file.swapped.push(class.compiled.bytes.clone());
-            let methods = class.methods.iter().filter_map(|diff| class.new.method(&diff.name, &diff.descriptor));
-            file.method_lines.extend(methods.map(|method| method.lines()).filter(|lines| lines.1 > 0));
+        self.edit = Some((project.clone(), by_file(classes)));
+    }
+
+    /// In place of `note`, for classes that differ between two compiles.
+    pub fn note_between(&mut self, before: &Checkpoint, now: &Checkpoint, classes: &[Difference], engine: &Engine) {
+        let mut bytes = 0;
+        for (path, Changed { had, method_lines, .. }) in by_file(classes).into_iter().take(MAX_FILES) {
+            let Some(new_text) = now.text(&path).filter(|text| bytes + 2 * text.len() <= MAX_BYTES) else { continue };
+            let old = match before.text(&path) {
+                Some(text) => Some(OldText { text, origin: OldOrigin::Snapshot }),
+                None => had.values().all(Option::is_none).then(new_file),
+            };
+            bytes += new_text.len() + old.as_ref().map_or(0, |old| old.text.len());
+            self.known.files.push(FileEdit { file: engine.shown(&path), new_text, old, method_lines });
         }
-        self.edit = Some((project.clone(), files));
     }
 
     /// Finds both sides of the edit that was noted.
     pub async fn find(&mut self, build: Option<&mut Build>, engine: &Engine, connection: &Connection) -> Found {
-        let (Some((project, files)), Some(build)) = (self.edit.take(), build) else { return Found::default() };
+        let (Some((project, files)), Some(build)) = (self.edit.take(), build) else {
+            return Found { edit: std::mem::take(&mut self.known), compiled: None };
+        };
         let now = build.compiled();
         let mut search = Search { engine, connection, project, build, now: now.clone(), archived: None, trials: 0 };
         let (mut edit, mut bytes) = (EditText::default(), 0);
@@ -116,7 +138,7 @@ impl Search<'_> {
         let mut had = fingerprints(&self.now, path);
         had.extend(differing);
         if had.values().all(Option::is_none) {
-            return Some(OldText { text: String::new(), origin: OldOrigin::NewFile });
+            return Some(new_file());
         }
         if let Some(taken) = taken
             && self.matches(taken, path, &had).await
@@ -176,6 +198,10 @@ impl Search<'_> {
                     .all(|it| it.bytes.as_ref().map(|bytes| fingerprint(&bytes.0)).as_ref() == classes.get(&it.name))
             })
     }
+}
+
+fn new_file() -> OldText {
+    OldText { text: String::new(), origin: OldOrigin::NewFile }
 }
 
 fn fingerprints(compiled: &Checkpoint, path: &Path) -> Fingerprints {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use hotproof_api::ToolError;
-use hotproof_project::{Build, Classes, Project};
+use hotproof_project::{Build, Checkpoint, Classes, Project};
 
 use super::not_built;
 use crate::{swap, work};
@@ -13,6 +13,7 @@ const MAX_TESTS: usize = 200;
 #[derive(Clone, Default)]
 pub struct Version {
     pub classes: Arc<Classes>,
+    pub sources: Option<Checkpoint>,
     /// A hash of them all.
     pub resources: String,
 }
@@ -25,7 +26,7 @@ impl Version {
             .await?
             .map_err(not_built)?;
         let listed: Vec<String> = resources.into_iter().flat_map(|it| [it.name, it.sha256]).collect();
-        Ok(Version { classes, resources: work::sha256(listed.join("\0")) })
+        Ok(Version { classes, sources: Some(build.compiled()), resources: work::sha256(listed.join("\0")) })
     }
 }
 

@@ -171,7 +171,12 @@ impl Bench {
             let held = self.host.as_ref().filter(|_| objection.is_ok()).map(|host| host.holds.classes.clone());
             let host = self.host_for(engine, &project, &setup, held.is_some(), caller).await?;
             let how = objection.map_or_else(|why| format!("A new JVM.{why}"), |()| "The JVM of the last test.".into());
-            let rerun = Rerun { before: before.as_ref().map(|it| it.classes.clone()), held, now: now.classes.clone() };
+            let rerun = Rerun {
+                before: before.as_ref().map(|it| it.classes.clone()),
+                held,
+                now: now.classes.clone(),
+                sources: before.as_ref().and_then(|it| it.sources.clone()).zip(now.sources.clone()),
+            };
             steps.push(clock.step("connect", StepStatus::Success, how));
             let is_kept = rerun.held.is_some();
             let reload = swap::for_rerun(engine, &host.connection, rerun, caller).await;

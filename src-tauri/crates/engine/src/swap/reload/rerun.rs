@@ -7,7 +7,7 @@ use hotproof_api::{
     swap::{Operation, OperationStatus, StepStatus},
 };
 use hotproof_java::{Class, diff};
-use hotproof_project::{Classes, CompiledClass, ProjectError};
+use hotproof_project::{Checkpoint, Classes, CompiledClass, ProjectError};
 
 use super::Reloading;
 use crate::{
@@ -43,6 +43,8 @@ pub struct Rerun {
     /// What a kept JVM runs. A new one finds `now` on its class path.
     pub held: Option<Arc<Classes>>,
     pub now: Arc<Classes>,
+    /// What `before` and `now` were compiled from.
+    pub sources: Option<(Checkpoint, Checkpoint)>,
 }
 
 fn parse(class: &CompiledClass) -> Option<Class> {
@@ -148,8 +150,11 @@ pub fn not_compiled(
 
 impl Reloading {
     async fn rerun(&mut self, rerun: Rerun, workbench: &mut Workbench) -> Result<(), ToolError> {
-        let is_edit = rerun.before.is_some();
+        let (is_edit, sources) = (rerun.before.is_some(), rerun.sources.clone());
         let (edited, to_swap) = work::blocking(move || rerun.differences()).await??;
+        if let Some((before, now)) = sources {
+            workbench.texts.note_between(&before, &now, &edited, &self.engine);
+        }
         let mut ledger = self.connection.ledger.lock().clone();
         ledger.edits.clear();
         let (mut plan, mut files) = (Plan::default(), BTreeSet::new());
