@@ -4,8 +4,9 @@ import { Key } from "selenium-webdriver";
 import { afterAll, beforeAll, expect, test } from "vitest";
 
 import { JDK17, ORDERS, PRICING, PRICING_FILE, Shop } from "../harness/index.ts";
+import { addPricingTest } from "../launching/pricing.ts";
 import { Display } from "./display.ts";
-import { rowsOf, stepsIn } from "./proofs.ts";
+import { ENTRY, part, rowsOf, stepsIn, VERDICT } from "./proofs.ts";
 import { AppWindow, named } from "./window.ts";
 
 const FORM = named("The call");
@@ -13,6 +14,8 @@ const OUTCOME = named("The outcome");
 const RESULT = `${OUTCOME} ${named("Result")}`;
 const TOOLBAR = "#call > header";
 const STATEMENT = named("The statement in full");
+
+const BANNER = "src/main/resources/static/banner.txt";
 
 const AUDIT = `package dev.hotproof.shop;
 
@@ -31,7 +34,7 @@ const shop = new Shop();
 const { workspace } = shop;
 let display: Display;
 let window: AppWindow;
-const { shown, listed, tab, choose } = stepsIn(() => window);
+const { shown, listed, diff, tab, choose } = stepsIn(() => window);
 
 async function pick(field: string, typed: string, offer = typed) {
   await window.fill(`${FORM} ${named(field)}`, typed);
@@ -50,6 +53,8 @@ async function paste(field: string, text: string) {
 beforeAll(async () => {
   workspace.edit("src/main/resources/application.properties", "interval=20ms", "interval=1h");
   workspace.write("src/main/java/dev/hotproof/shop/Audit.java", AUDIT);
+  workspace.write(BANNER, "Open");
+  addPricingTest(workspace);
   display = await Display.start();
   [window] = await Promise.all([
     AppWindow.open(workspace.root, { ...workspace.env, ...display.env }),
@@ -76,6 +81,7 @@ test("a method is picked, gets its template, and its result is text, JSON or a t
   await shown(named("Result as JSON")).toContain('"total": 275.00');
   await choose(RESULT, "Tree");
   await listed(`${named("Result as a tree")} [role=treeitem]`).toContain("total 275.00");
+  await window.photograph("call-tree");
   await choose(RESULT, "Text");
 });
 
@@ -109,6 +115,9 @@ public class RunMethodAround {
   await choose(named("Pre/post script"), "tenant");
   await choose(TOOLBAR, "Call");
   await shown(`${RESULT} .result`).toBe("north");
+  await choose(FORM, "Open");
+  await shown("#source .cm-content").toContain("class RunMethodAround");
+  await tab("call");
   await choose(named("Saved calls"), "bulk quote");
   await shown(`${FORM} ${named("Method")}`).toBe("quote");
 });
@@ -129,6 +138,7 @@ test("a call that is rolled back leaves no order, and its trace has the SQL in p
   expect(trace).toEqual(
     expect.arrayContaining([expect.stringMatching(/^PricingService.quote/), expect.stringMatching(/^insert into/)]),
   );
+  await window.photograph("call-trace");
 });
 
 test("a URL is found, and a request to it proves a fix", async () => {
@@ -138,6 +148,23 @@ test("a URL is found, and a request to it proves a fix", async () => {
   await choose(TOOLBAR, "Prove");
   await shown(RESULT).toMatch(/HTTP 200 .*"total":225.00/);
   expect(await window.text(`${OUTCOME} h3`)).toBe("PROVEN");
+  await tab("timeline");
+  await window.photograph("timeline-proven");
+  await tab("call");
+});
+
+test("an edited resource is listed, and marked once a request has read it", async () => {
+  workspace.write(BANNER, "Closed");
+  await choose(TOOLBAR, "Prove");
+  await tab("timeline");
+  await shown(part("Resources")).toMatch(/banner.txt static file not read$/);
+  await tab("call");
+  await window.fill(`${FORM} ${named("Path")}`, "/banner.txt");
+  await choose(TOOLBAR, "Prove");
+  await shown(`${RESULT} .result`).toBe("Closed");
+  await tab("timeline");
+  await shown(part("Resources")).toMatch(/banner.txt static file read$/);
+  await tab("call");
 });
 
 test("an N+1 is one row, which opens to its formatted statement, its runs and its line", async () => {
@@ -152,6 +179,7 @@ test("an N+1 is one row, which opens to its formatted statement, its runs and it
   await listed(`${named("Its runs")} li`).toHaveLength(runs);
   const lines = await window.driver.findElement({ css: `${STATEMENT} ${named("Statement")}` }).getText();
   expect(lines).toMatch(/^select .*^from .*^where /ms);
+  await window.photograph("sql");
   await window.click(`#sql ${named("Group N+1")}`);
   await shown("#sql .tally").toMatch(new RegExp(`^${folded + runs - 1} of`));
   await choose(STATEMENT, "Order.java:");
@@ -164,4 +192,32 @@ test("Copy takes a statement as it ran", async () => {
   await window.click(named("Search SQL"));
   await window.key("v", Key.CONTROL);
   await shown(named("Search SQL")).toMatch(/^select .* from .*=\d+/);
+});
+
+test("the method at the caret goes into the form", async () => {
+  await choose(STATEMENT, "Order.java:");
+  await shown("#source .cm-activeLine").toContain("lines");
+  await window.key(Key.F10, Key.CONTROL, Key.SHIFT);
+  await shown(`${FORM} ${named("Class")}`).toBe("dev.hotproof.shop.orders.Order");
+});
+
+test("a test is picked, and its next run shows the edit since, with its failure", async () => {
+  await choose(TOOLBAR, "Test");
+  await pick("Test", "bulk", "PricingTest#bulk");
+  await choose(TOOLBAR, "Prove");
+  await shown(`${OUTCOME} ${named("Tests")}`).toContain("1 passed");
+  workspace.edit(PRICING_FILE, "subtotal.subtract(discount)", "subtotal.max(discount)");
+  await choose(TOOLBAR, "Prove");
+  await tab("timeline");
+  await shown(part("Tests")).toMatch(/1 failed .*expected: <225.00> but was: <250.00>/);
+  await diff().toEqual([expect.stringMatching(/^− .*subtract/), expect.stringMatching(/^\+ .*max.* \[ran\]$/)]);
+  expect([await window.text(VERDICT), await window.text(`${ENTRY} header .badge`)]).toEqual(["PROVEN", "failed"]);
+  await window.photograph("timeline-test");
+});
+
+test("a call still goes to the program, and not to the JVM that was kept for that test", async () => {
+  await tab("call");
+  await choose(named("Saved calls"), "bulk quote");
+  await choose(TOOLBAR, "Call");
+  await shown(RESULT).toContain("total=225.00");
 });

@@ -135,6 +135,7 @@ test("a window opened after a proof shows it, each file against a text that the 
   expect(await window.text(named("Stages"))).toMatch(/Compile [\d.]+ m?s Swap [\d.]+ m?s Read back [\d.]+ m?s Call/);
   expect(await window.text(`${part("Result")} pre`)).toBe("24");
   expect(await window.texts(`${part("Logs")} pre`)).toEqual(["Charged 24"]);
+  await window.photograph("timeline-diffs");
 });
 
 test("the next edit appears live, against the one before", async () => {
@@ -166,6 +167,7 @@ test("a compile error leads to its line", async () => {
   await prove("Till.total", 6);
   await shown(part("Errors")).toMatch(/^ERRORS Till.java:11:13 cannot find symbol/i);
   expect(await window.text(VERDICT)).toBe("NOT SWAPPED");
+  await window.photograph("timeline-error");
   await choose(part("Errors"), "Till.java");
   await shown("#source .cm-activeLine").toBe("totl -= 3;");
   await tab("timeline");
@@ -190,6 +192,7 @@ test("markup stays text, the logs filter, and a stack frame leads to its line", 
   await window.click(rowsOf("logs"));
   await shown(named("The log record in full")).toContain(MARKUP);
   expect(await window.driver.findElements({ css: "main .pane :is(img, b)" })).toEqual([]);
+  await window.photograph("logs");
   await choose(named("The log record in full"), "Till.java:18");
   await shown("#source .cm-activeLine").toContain("LOG.log(Level.WARNING");
   await tab("timeline");
@@ -245,6 +248,7 @@ test("while the person has taken over, the agent can only read", async () => {
   const logs = await agent.call("read_target_application_logs", { keyword: "Charged 9320" });
   expect(logs).toMatchObject({ error: null, data: [] });
   await shown(rowsOf("agent")).toMatch(/invoke_java_method Till total \[777\] refused/);
+  await window.photograph("agent");
 
   await window.fill(`#timeline ${named("Arguments")}`, "[3]");
   await choose("#timeline form", "Prove");
@@ -320,5 +324,6 @@ test("a damaged history is kept and named", async () => {
   await shown("#timeline [role=alert]").toContain("The history file was damaged");
   const kept = historyFiles().find((each) => each !== file)!;
   expect(await window.text("#timeline [role=alert]")).toContain(kept);
+  await window.photograph("timeline-empty");
   expect(readFileSync(kept, "utf8")).toBe("not a database, but somebody's notes");
 });

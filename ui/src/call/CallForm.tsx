@@ -21,7 +21,10 @@ const WRAPPED_JSON = [JSON_COLOURS, EditorView.lineWrapping];
 type FieldOf<Value> = { [Name in keyof Draft]: Value extends Draft[Name] ? Name : never }[keyof Draft];
 
 export function CallForm({ draft }: { draft: Draft }) {
-  const bound = (name: FieldOf<string>) => ({ value: draft[name], onChange: (text: string) => editDraft({ [name]: text }) });
+  const bound = (name: FieldOf<string>) => ({
+    value: draft[name],
+    onChange: (text: string) => editDraft({ [name]: text }),
+  });
   const option = (name: FieldOf<boolean>, label: string, title: string) => (
     <label className="line" title={title}>
       <input type="checkbox" name={name} checked={draft[name]} onChange={() => editDraft({ [name]: !draft[name] })} />
@@ -29,8 +32,15 @@ export function CallForm({ draft }: { draft: Draft }) {
     </label>
   );
   const plain = (name: FieldOf<string>, label: string, placeholder: string) => (
-    <input className="mono fill" aria-label={label} title={label} placeholder={placeholder} spellCheck={false} value={draft[name]}
-      onChange={(event) => editDraft({ [name]: event.target.value })} />
+    <input
+      className="mono fill"
+      aria-label={label}
+      title={label}
+      placeholder={placeholder}
+      spellCheck={false}
+      value={draft[name]}
+      onChange={(event) => editDraft({ [name]: event.target.value })}
+    />
   );
   const headers = (
     <Field name="Headers">
@@ -86,17 +96,17 @@ export function CallForm({ draft }: { draft: Draft }) {
           </Field>
           {draft.trace && (
             <Field name="Trace">
-                <select
-                  aria-label="Trace depth"
-                  value={draft.traceDepth}
-                  onChange={(event) => editDraft({ traceDepth: Number(event.target.value) })}
-                >
-                  {[...new Set([...DEPTHS, draft.traceDepth])].map((depth) => (
-                    <option key={depth} value={depth}>
-                      {depth} deep
-                    </option>
-                  ))}
-                </select>
+              <select
+                aria-label="Trace depth"
+                value={draft.traceDepth}
+                onChange={(event) => editDraft({ traceDepth: Number(event.target.value) })}
+              >
+                {[...new Set([...DEPTHS, draft.traceDepth])].map((depth) => (
+                  <option key={depth} value={depth}>
+                    {depth} deep
+                  </option>
+                ))}
+              </select>
               {plain("traceOnly", "Trace only the classes that match this pattern", "only")}
               {plain("traceNot", "Leave out the classes that match this pattern", "except")}
               {option("traceAccessors", "Getters", "Also trace get…, set… and is…")}
@@ -122,10 +132,14 @@ export function CallForm({ draft }: { draft: Draft }) {
         </>
       )}
       {draft.kind === "test" && (
-<><Field name="Test">
-          <Suggest label="Test" placeholder="Find a JUnit test or class" offers={testOffers} {...bound("test")} />
-        </Field>
-<Field name="Options">{option("freshJvm", "New JVM", "Do not reuse a JVM that was kept for its Spring context")}</Field></>
+        <>
+          <Field name="Test">
+            <Suggest label="Test" placeholder="Find a JUnit test or class" offers={testOffers} {...bound("test")} />
+          </Field>
+          <Field name="Options">
+            {option("freshJvm", "New JVM", "Do not reuse a JVM that was kept for its Spring context")}
+          </Field>
+        </>
       )}
       {others.length > 0 && (
         <Field name="Also sends">
@@ -158,20 +172,26 @@ function Scripts({ chosen }: { chosen: string }) {
   }, [run, visible]);
   const names = new Set([...(output?.scripts ?? []).map((script) => script.name), chosen].filter(Boolean));
   const file = output?.scripts.find((script) => script.name === chosen)?.file;
-  return (<>
-    <select
-      className="fill"
-      aria-label="Pre/post script"
-      value={chosen}
-      onFocus={() => void run({})}
-      onChange={(event) => editDraft({ script: event.target.value })}
-    >
-      <option value="">None</option>
-      {[...names].map((name) => (
-        <option key={name}>{name}</option>
-      ))}
-      {names.size === 0 && <option disabled>Scripts go in .hotproof/scripts</option>}
-    </select>
-{file && <button type="button" title={file} onClick={() => openSource({ file })}>Open</button>}</>
+  return (
+    <>
+      <select
+        className="fill"
+        aria-label="Pre/post script"
+        value={chosen}
+        onFocus={() => void run({})}
+        onChange={(event) => editDraft({ script: event.target.value })}
+      >
+        <option value="">None</option>
+        {[...names].map((name) => (
+          <option key={name}>{name}</option>
+        ))}
+        {names.size === 0 && <option disabled>Scripts go in .hotproof/scripts</option>}
+      </select>
+      {file && (
+        <button type="button" title={file} onClick={() => openSource({ file })}>
+          Open
+        </button>
+      )}
+    </>
   );
 }

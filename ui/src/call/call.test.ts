@@ -13,7 +13,14 @@ test("a call goes through the form unchanged, less what names one run of a JVM",
     rollback: true,
     xxlJobParam: "j",
     classLoaderIdentity: "7f",
-    traceMethodDTO: { traceMethod: true, traceMaxDepth: 4, traceSQL: true, traceMyBatis: true, traceIgnorePackageRegexp: "dto", traceSkipStartGetSetCheckBox: true },
+    traceMethodDTO: {
+      traceMethod: true,
+      traceMaxDepth: 4,
+      traceSQL: true,
+      traceMyBatis: true,
+      traceIgnorePackageRegexp: "dto",
+      traceSkipStartGetSetCheckBox: true,
+    },
   };
   expect(inputOf(draftOf({ ...call, pid: "7", connectionId: "jvm", beanName: null }))).toEqual(call);
   const http = { method: "POST", path: "/orders?x=1", headers: { A: "b" }, body: "{}" };

@@ -110,15 +110,23 @@ export function inputOf(draft: Draft): Input {
     return text.trim();
   };
   if (draft.kind === "test") {
- return given({ ...draft.others, test: needed(draft.test, "test to run"), freshJvm: draft.freshJvm || null });}
+    return given({ ...draft.others, test: needed(draft.test, "test to run"), freshJvm: draft.freshJvm || null });
+  }
   const headers = headersOf(draft.headers);
   const evictCaches = draft.evictCaches || null;
   if (draft.kind === "http") {
     const http = given({ method: draft.verb, path: needed(draft.path, "path to request"), headers, body: draft.body });
     return given({ ...draft.others, http, evictCaches });
   }
-  const trace = given({ traceMethod: true, traceMaxDepth: draft.traceDepth, traceSQL: true, traceMyBatis: true,
- traceBusinessPackageRegexp: draft.traceOnly, traceIgnorePackageRegexp: draft.traceNot, traceSkipStartGetSetCheckBox: !draft.traceAccessors || null });
+  const trace = given({
+    traceMethod: true,
+    traceMaxDepth: draft.traceDepth,
+    traceSQL: true,
+    traceMyBatis: true,
+    traceBusinessPackageRegexp: draft.traceOnly,
+    traceIgnorePackageRegexp: draft.traceNot,
+    traceSkipStartGetSetCheckBox: !draft.traceAccessors || null,
+  });
   return given({
     ...draft.others,
     className: needed(draft.className, "class"),

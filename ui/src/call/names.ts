@@ -5,7 +5,9 @@ import type { Draft } from "./input.ts";
 
 export function callName(call: { className: string; methodName: string }): string {
   // A request has no class, and the run of a whole test class no method.
-  return call.className === "" || call.methodName === "" ? simpleName(call.className) + call.methodName : memberName(call);
+  return call.className === "" || call.methodName === ""
+    ? simpleName(call.className) + call.methodName
+    : memberName(call);
 }
 
 export function draftName(draft: Draft): string {

@@ -46,7 +46,11 @@ export async function methodOffers(typed: string): Promise<Offer[]> {
   const className = currentDraft().className.trim();
   const { output } = className === "" ? { output: null } : await send(commands.readSource, { className });
   const methods = methodsOf(output?.text ?? "");
-  const offer = (method: Method) => ({ title: method.name, note: method.parameters, take: () => takeMethod(method, methods) });
+  const offer = (method: Method) => ({
+    title: method.name,
+    note: method.parameters,
+    take: () => takeMethod(method, methods),
+  });
   return matching(methods.map(offer), typed);
 }
 

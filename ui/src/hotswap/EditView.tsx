@@ -153,7 +153,11 @@ function resourceRow({ file, kind, part, read }: ChangedResource) {
       <Place file={file} line={0} />
       {part && <code>{part}</code>}
       <span className="muted">{words(kind).toLowerCase()}</span>
-      {read === null ? <Badge>not counted</Badge> : <Badge tone={read ? "good" : "warn"}>{read ? "read" : "not read"}</Badge>}
+      {read === null ? (
+        <Badge>not counted</Badge>
+      ) : (
+        <Badge tone={read ? "good" : "warn"}>{read ? "read" : "not read"}</Badge>
+      )}
     </p>
   );
 }
