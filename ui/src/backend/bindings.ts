@@ -521,6 +521,8 @@ export type Connection = {
 	javaVersion: number,
 	/**  Whether Hotproof started this JVM, and so stops it when the backend ends. */
 	launched: boolean,
+	/**  It runs tests, so a call or a reload goes to it only where it is named. */
+	runsTests: boolean,
 	capabilities: Capabilities,
 };
 
