@@ -23,7 +23,7 @@ import { Part } from "./Part.tsx";
 
 export function EditView({ entry }: { entry: Entry }) {
   const { operation, run } = entry;
-  const { caveats, changedResources } = run ?? operation;
+  const { caveats, changedResources = [] } = run ?? operation;
   const unswapped = operation.classResults.filter(({ status }) => status !== "RELOADED" && status !== "SKIPPED");
   const connected = useSession(({ connections }) =>
     connections.some(({ connectionId, active }) => active && connectionId === operation.connectionId),
@@ -44,7 +44,7 @@ export function EditView({ entry }: { entry: Entry }) {
         {(run?.outstanding ?? []).map((earlier) => (
           <div key={earlier.operationId}>
             {earlier.changedMethods.map(methodRow)}
-            {earlier.changedResources.map(resourceRow)}
+            {earlier.changedResources?.map(resourceRow)}
             {earlier.caveats.map(caveatRow)}
           </div>
         ))}
@@ -55,7 +55,7 @@ export function EditView({ entry }: { entry: Entry }) {
 
 /** The edit that the verdict is about, which is an earlier one when nothing had changed. */
 function Changes({ entry: { operation, run } }: { entry: Entry }) {
-  const { changedMethods, changedResources } = run ?? operation;
+  const { changedMethods, changedResources = [] } = run ?? operation;
   const operationId = run?.judgedOperationId ?? operation.operationId;
   const hasEnded = operation.status !== "COMPILING" && operation.status !== "RELOADING";
   const { run: load, output: edit, running } = useCommand(commands.getEditText);
