@@ -58,7 +58,8 @@ const CONNECTING_TOOLS = [
 ];
 
 const DESTRUCTIVE_TOOLS = `
-  run_and_invoke compile_and_reload_modified_files execute_debug_tools_run_configuration control_launched_program
+  run_and_invoke compile_and_reload_modified_files revert_hotswap
+  execute_debug_tools_run_configuration control_launched_program
   invoke_java_method delete_saved_call
   jdwp_set_fast_logpoint jdwp_set_fast_breakpoint jdwp_restore_fast_logpoints
   jdwp_pop_frame jdwp_force_return jdwp_to_string jdwp_evaluate_expression jdwp_assert_expression

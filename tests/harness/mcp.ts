@@ -25,6 +25,7 @@ export interface Payloads {
   search_http_url: { data: api.UrlMatches };
   generate_method_args_template: api.ArgsTemplate;
   compile_and_reload_modified_files: api.Operation;
+  revert_hotswap: api.Operation;
   get_hotswap_operation: { data: api.Operation };
   invoke_java_method: api.Invocation;
   get_invocation: api.Followed;

@@ -5,6 +5,7 @@ pub mod call;
 mod caller;
 pub mod capture;
 pub mod command;
+pub mod compare;
 pub mod connection;
 pub mod debug;
 pub mod error;

@@ -8,6 +8,7 @@ use crate::{
     ConnectionId, EpochMillis, OperationId, ToolError,
     call::{Invocation, InvokeInput},
     capture::{LogRecord, Repeat, SqlRecord},
+    compare::Comparison,
     http::HttpRequest,
     swap::{Caveat, ChangedMethod, ChangedResource, Operation, Outstanding, Step, Verdict},
 };
@@ -46,6 +47,10 @@ pub struct RunInput {
     pub verify_logs: Option<bool>,
     /// Return the call's SQL statements. Default true.
     pub verify_sql: Option<bool>,
+    /// Also call before the swap, so the method RUNS TWICE (see rollback), and return what differs in comparison.
+    pub compare: Option<bool>,
+    /// After a refusal or a caveat, restart a program that Hotproof launched, and call then.
+    pub allow_restart: Option<bool>,
 }
 
 /// One pass through the whole loop.
@@ -81,5 +86,19 @@ pub struct Run {
     pub steps: Vec<Step>,
     /// This run's reload. Its id also identifies the run.
     pub hotswap: Operation,
+    /// Null without `compare`.
+    pub comparison: Option<Comparison>,
+    /// Null unless `allowRestart` was given and the swap was not enough.
+    pub restart: Option<Restart>,
     pub error: Option<ToolError>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub struct Restart {
+    pub restarted: bool,
+    /// Why it was, or why not.
+    pub message: String,
+    /// The JVM that was stopped. The run's own `connectionId` is the new one.
+    pub previous_connection_id: Option<ConnectionId>,
 }

@@ -26,6 +26,15 @@ pub struct OperationInput {
     pub operation_id: OperationId,
 }
 
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema, Type)]
+#[serde(rename_all = "camelCase")]
+pub struct RevertInput {
+    /// It and all later ones are undone. Default: the latest swap in effect.
+    pub operation_id: Option<OperationId>,
+    /// Which JVM, when several are connected.
+    pub session_name: Option<String>,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 pub enum OperationStatus {
@@ -144,6 +153,8 @@ pub enum Verdict {
     NoChanges,
     NotSwapped,
     Unverified,
+    /// Of an edit that was reverted, and of the revert.
+    Reverted,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
@@ -199,6 +210,10 @@ pub struct Operation {
     pub invocation_ids: Vec<InvocationId>,
     /// The JVM, or its class loader, has gone, and this swap with it.
     pub lost: bool,
+    /// For a revert: the operation before which its code is from.
+    pub reverts: Option<OperationId>,
+    /// The revert that undid it.
+    pub reverted_by: Option<OperationId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]

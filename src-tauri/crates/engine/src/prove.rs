@@ -1,5 +1,9 @@
 //! `run_and_invoke`: connect, reload, call, and judge what the call ran.
 
+mod compare;
+mod restart;
+mod rows;
+
 use std::{sync::Arc, time::Duration};
 
 use hotproof_api::{
@@ -27,22 +31,45 @@ use crate::{
 pub async fn run(engine: &Engine, input: RunInput, caller: &Caller) -> Result<Run, ToolError> {
     let input = saved::replayed(engine, input)?;
     if input.test.is_some() {
-        return testing::run(engine, input, caller).await;
-    }
-    let names_method = !input.call.class_name.is_empty() || !input.call.method_name.is_empty();
-    let call = match (names_method, &input.http) {
-        (true, None) => Call::check(engine, input.call.clone())?,
-        (false, Some(http)) => Call::check_http(engine, input.call.clone(), http.clone())?,
-        _ => {
+        if input.compare == Some(true) {
             return Err(ToolError::invalid(
-                "run_and_invoke needs exactly one of: className with methodName, http, test.",
+                "compare is for a method or a request. Run a test before and after the edit.",
             ));
         }
+        return testing::run(engine, input, caller).await;
+    }
+    let (call, started_at) = (check(engine, &input)?, EpochMillis::now());
+    let (connection, mut steps) = connect(engine, &input, caller).await?;
+    let before = match input.compare {
+        Some(true) => Some(compare::call_before(engine, &input, &connection, &mut steps, caller).await?),
+        _ => None,
     };
-    let reloaded = connect_and_reload(engine, &input, caller).await?;
-    let run = call_and_judge(engine, &input, call, reloaded, caller).await;
+    let reload = swap::start(engine, &connection, input.compile_before_reload, caller).1.await?;
+    let mut reloaded = Reloaded { connection, reload, started_at, steps };
+    let restart = match input.allow_restart {
+        Some(true) => restart::if_needed(engine, &mut reloaded, caller).await?,
+        _ => None,
+    };
+    let connection = reloaded.connection.clone();
+    let mut run = call_and_judge(engine, &input, call, reloaded, caller).await;
+    if let Some(restart) = restart {
+        restart.add_to(&mut run);
+    }
+    run.comparison = before.map(|before| before.against(&run, &input, &connection));
+    if run.comparison.as_ref().is_some_and(|it| it.before_invocation_id.is_some()) {
+        run.reason = run.reason.replace("Nothing was called.", "Nothing was called after the swap.");
+    }
     engine.history.add_run(&run);
     Ok(run)
+}
+
+fn check(engine: &Engine, input: &RunInput) -> Result<Call, ToolError> {
+    let names_method = !input.call.class_name.is_empty() || !input.call.method_name.is_empty();
+    match (names_method, &input.http) {
+        (true, None) => Call::check(engine, input.call.clone()),
+        (false, Some(http)) => Call::check_http(engine, input.call.clone(), http.clone()),
+        _ => Err(ToolError::invalid("run_and_invoke needs exactly one of: className with methodName, http, test.")),
+    }
 }
 
 /// A JVM whose reload has ended, well or not.
@@ -54,8 +81,12 @@ pub struct Reloaded {
     pub steps: Vec<Step>,
 }
 
-async fn connect_and_reload(engine: &Engine, input: &RunInput, caller: &Caller) -> Result<Reloaded, ToolError> {
-    let (started_at, mut clock) = (EpochMillis::now(), Stopwatch::start());
+async fn connect(
+    engine: &Engine,
+    input: &RunInput,
+    caller: &Caller,
+) -> Result<(Arc<Connection>, Vec<Step>), ToolError> {
+    let mut clock = Stopwatch::start();
     let wait = work::wait(input.wait_millis).min(work::LONGEST_WAIT);
     let connection = attach::with_agent(engine, target(engine, input, wait, caller).await?, caller).await?;
     connection.refuse_while_suspended()?;
@@ -67,8 +98,7 @@ async fn connect_and_reload(engine: &Engine, input: &RunInput, caller: &Caller) 
         return Err(error.retryable().next_action("WAIT_FOR_SPRING"));
     }
     let steps = vec![clock.step("connect", StepStatus::Success, connection.session_name())];
-    let reload = swap::start(engine, &connection, input.compile_before_reload, caller).1.await?;
-    Ok(Reloaded { connection, reload, started_at, steps })
+    Ok((connection, steps))
 }
 
 /// A run as it stands after its reload.
@@ -100,6 +130,8 @@ pub fn uncalled(
         method_name,
         started_at,
         steps,
+        comparison: None,
+        restart: None,
         error: operation.error.clone(),
         hotswap: operation,
     }
@@ -163,8 +195,8 @@ pub fn judge(connection: &Connection, edit: Option<Edit>, called: &Result<Called
     let (methods, resources, caveats) = Default::default();
     let mut ruling = Ruling { verdict: Some(Verdict::NoChanges), reason, methods, resources, caveats };
     if let Some(mut edit) = edit {
-        // A class that this call loaded has only now been read back.
-        edit.doubt = connection.ledger.lock().doubt_about(edit.id()).or(edit.doubt);
+        // A class that this call loaded has only now been read back, and the edit may have been reverted meanwhile.
+        connection.ledger.lock().update(&mut edit);
         edit.doubt = edit.doubt.or_else(|| called.as_ref().ok()?.invocation.uncounted.clone());
         let Judgement { verdict, reason, methods, resources, caveats } =
             edit.judge(counts.unwrap_or(&Default::default()));

@@ -41,7 +41,7 @@ fn failure_fields(tool: &str, error: &ToolError) -> Value {
     match tool {
         "invoke_java_method" => json!({"throwable": error.message}),
         "run_and_invoke" => json!({"success": false, "verdict": null, "error": error}),
-        "compile_and_reload_modified_files" | "get_hotswap_operation" => json!({
+        "compile_and_reload_modified_files" | "revert_hotswap" | "get_hotswap_operation" => json!({
             "success": false,
             "message": error.message,
             "errorCode": error.code,

@@ -23,7 +23,7 @@ use tokio::runtime::Builder;
 
 use crate::{
     mcp::Offer,
-    terminal::{Format, Terminal, Verify},
+    terminal::{Format, Revert, Terminal, Verify},
 };
 
 /// Expressions are parsed and evaluated by recursion, and may nest 200 deep.
@@ -50,6 +50,8 @@ enum Command {
     Verify(Box<Verify>),
     /// Verify now, and again each time a source or resource is saved
     Watch(Box<Verify>),
+    /// Bring back the code from before a swap; source files are not touched
+    Revert(Revert),
     /// Run any tool; with no tool, list them
     Call {
         /// The tool's name
@@ -103,6 +105,7 @@ async fn run(Arguments { project, json, command }: Arguments) -> Result<ExitCode
     Ok(match command {
         Command::Verify(verify) => terminal().verify(*verify).await,
         Command::Watch(verify) => terminal().watch(*verify).await?,
+        Command::Revert(revert) => terminal().revert(revert).await,
         Command::Call { tool: Some(tool), input } => terminal().call(&tool, input).await,
         Command::Call { tool: None, .. } => terminal().list_tools(),
         Command::Jvms => terminal().call("list_attachable_jvms", None).await,

@@ -26,6 +26,10 @@ macro_rules! proving_commands {
             compile_and_reload_modified_files($crate::swap::ReloadInput) -> $crate::swap::Reloaded
                 [Everyone, Changes, Inline];
 
+            /// Swaps back the code and resources from before an operation, and reads them back. Source files are not
+            /// touched, so the next reload swaps their edits in again. Calls are judged REVERTED until then.
+            revert_hotswap($crate::swap::RevertInput) -> $crate::swap::Reloaded [Everyone, Changes, Inline];
+
             /// Returns the record of a reload, with what every call and HTTP request since has reached of its changes.
             get_hotswap_operation($crate::swap::OperationInput) -> $crate::swap::Operation [Everyone, Reads, UnderData];
         }

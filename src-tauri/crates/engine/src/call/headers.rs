@@ -24,7 +24,7 @@ const APPLICATION_LOADER: &str = "application";
 
 #[derive(Clone, Default)]
 pub struct Defaults {
-    headers: Headers,
+    pub headers: Headers,
     /// None for the application's.
     pub loader: Option<ClassLoader>,
 }

@@ -4,7 +4,7 @@ use hotproof_api::{
     Caller, ToolError,
     command::ProvingCommands,
     run::{Run, RunInput},
-    swap::{Operation, OperationInput, ReloadInput, Reloaded},
+    swap::{Operation, OperationInput, ReloadInput, Reloaded, RevertInput},
 };
 
 use crate::{Engine, prove, swap};
@@ -20,6 +20,10 @@ impl ProvingCommands for Engine {
         caller: &Caller,
     ) -> Result<Reloaded, ToolError> {
         swap::reload_modified_files(self, input, caller).await.map(Reloaded)
+    }
+
+    async fn revert_hotswap(&self, input: RevertInput, caller: &Caller) -> Result<Reloaded, ToolError> {
+        swap::revert(self, input, caller).await.map(Reloaded)
     }
 
     async fn get_hotswap_operation(&self, input: OperationInput, _: &Caller) -> Result<Operation, ToolError> {

@@ -2,7 +2,7 @@
 
 use std::{
     cmp::Reverse,
-    collections::HashMap,
+    collections::{HashMap, HashSet},
     fs::File,
     io::Read,
     path::{Path, PathBuf},
@@ -42,6 +42,10 @@ struct State {
     listed_at: Option<Instant>,
     /// When a reload last found, or made, the JVM's code equal to the sources.
     reloaded_at: Option<EpochMillis>,
+    /// Files whose edits a revert has taken out of the JVM since then.
+    reverted: HashSet<PathBuf>,
+    /// During a revert, the texts that the JVM goes back to.
+    stand_ins: HashMap<PathBuf, String>,
     /// By path, with the time at which each was saved.
     project_files: HashMap<PathBuf, (u64, Arc<SourceText>)>,
     /// By their path in an archive.
@@ -70,7 +74,17 @@ impl JvmSources {
     }
 
     pub fn set_current(&self, at: EpochMillis) {
-        self.state.lock().reloaded_at = Some(at);
+        let mut state = self.state.lock();
+        state.reloaded_at = Some(at);
+        state.reverted.clear();
+    }
+
+    pub fn set_reverted(&self, files: impl Iterator<Item = PathBuf>) {
+        self.state.lock().reverted.extend(files);
+    }
+
+    pub fn stand_in(&self, texts: HashMap<PathBuf, String>) {
+        self.state.lock().stand_ins = texts;
     }
 
     pub async fn count(&self) -> Result<u32, ToolError> {
@@ -114,7 +128,11 @@ impl JvmSources {
         let is_newer = state.reloaded_at.map(|at| at.0).or(loaded_at).is_some_and(|at| saved_at > at);
         let origin =
             path.strip_prefix(&self.root).unwrap_or(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-        Some(Arc::new(SourceFile { origin, text: source.text.clone(), classes: source.classes.clone(), is_newer }))
+        let (text, is_newer) = match state.stand_ins.get(path) {
+            Some(earlier) => (earlier.clone(), false),
+            None => (source.text.clone(), is_newer || state.reverted.contains(path)),
+        };
+        Some(Arc::new(SourceFile { origin, text, classes: source.classes.clone(), is_newer }))
     }
 
     /// A class that is not named after its file is looked for among the files of its package's folders.

@@ -3,6 +3,7 @@
 mod archive;
 mod calls;
 mod file;
+mod reverts;
 mod secrets;
 pub mod sources;
 

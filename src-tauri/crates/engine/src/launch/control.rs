@@ -7,7 +7,7 @@ use hotproof_api::{
     launch::{ConsoleInput, ControlInput, Controlled, Launched, ProgramAction, ProgramChoice, ProgramConsole},
 };
 
-use super::{Program, configurations};
+use super::{BeforeMain, Program, configurations};
 use crate::{Engine, connection::Connection, work};
 
 const DEFAULT_LINES: u32 = 200;
@@ -78,7 +78,7 @@ pub async fn control(engine: &Engine, input: ControlInput, caller: &Caller) -> R
                 work::with_heartbeat(&caller, stop(&engine, &old)).await;
                 None
             }
-            ProgramAction::Restart => Some(restart(&engine, &old, input.suspend == Some(true), &caller).await?),
+            ProgramAction::Restart => Some(restart(&engine, &old, input.suspend == Some(true), None, &caller).await?),
         };
         let message = match &launched {
             Some(launched) => launched.message.clone(),
@@ -92,12 +92,19 @@ pub async fn control(engine: &Engine, input: ControlInput, caller: &Caller) -> R
 }
 
 /// Builds first, so that a compile error leaves the program running.
-async fn restart(engine: &Engine, old: &Program, suspend: bool, caller: &Caller) -> Result<Launched, ToolError> {
+pub async fn restart(
+    engine: &Engine,
+    old: &Program,
+    suspend: bool,
+    before_main: Option<BeforeMain>,
+    caller: &Caller,
+) -> Result<Launched, ToolError> {
     if old.runs_tests() {
         return Err(ToolError::invalid("That JVM runs tests.").hint("run_and_invoke with freshJvm starts a new one."));
     }
     let all = configurations::with_tests(engine).await?;
-    let built = super::build(engine, configurations::choose(&all, Some(&old.configuration.name))?, caller).await?;
+    let mut built = super::build(engine, configurations::choose(&all, Some(&old.configuration.name))?, caller).await?;
+    built.before_main = before_main;
     caller.progress(&format!("Stopping {}", old.configuration.name));
     work::with_heartbeat(caller, stop(engine, old)).await;
     if let Some(id) = old.connection.get() {

@@ -8,6 +8,7 @@ mod program;
 
 use std::{path::PathBuf, sync::Arc, time::Duration};
 
+use futures_util::future::BoxFuture;
 use hotproof_api::{
     Caller, ConnectionId, ErrorCode, ToolError,
     launch::{LaunchInput, Launched, ProgramState},
@@ -26,7 +27,7 @@ use crate::{
     testing, work,
 };
 pub use configurations::{configurations, list, named, shown_module};
-pub use control::{control, let_go, read_console, stop};
+pub use control::{control, let_go, read_console, restart, stop};
 use ports::Ports;
 pub use program::{Program, Programs};
 
@@ -34,11 +35,15 @@ const AGENT_POLL: Duration = Duration::from_millis(10);
 /// How long a program with no sign of readiness is watched for failing at once.
 const FIRST_MOMENT: Duration = Duration::from_millis(250);
 
+/// Work on a new JVM that is connected, and whose `main` has not begun.
+pub type BeforeMain = Box<dyn FnOnce(Arc<Connection>) -> BoxFuture<'static, ()> + Send>;
+
 /// A program that is built, and has not started.
 struct Built {
     configuration: RunConfiguration,
     plan: LaunchPlan,
     ports: Ports,
+    before_main: Option<BeforeMain>,
 }
 
 /// A JVM that waits at its start for its debugger.
@@ -101,12 +106,12 @@ async fn build(engine: &Engine, configuration: RunConfiguration, caller: &Caller
     let project = engine.project().await?;
     let plan = project.launch_plan(&configuration, &work_dir(engine)?, &|message| caller.progress(message)).await;
     let plan = plan.map_err(|error| ToolError::new(ErrorCode::LaunchFailed, error.to_string()))?;
-    Ok(Built { ports: Ports::wanted(&project, &configuration), configuration, plan })
+    Ok(Built { ports: Ports::wanted(&project, &configuration), configuration, plan, before_main: None })
 }
 
 async fn run(
     engine: &Engine,
-    built: Built,
+    mut built: Built,
     suspend: bool,
     timeout: Duration,
     caller: &Caller,
@@ -114,12 +119,16 @@ async fn run(
     let (engine, caller) = (engine.clone(), caller.clone());
     work::to_the_end(async move {
         caller.progress(&format!("Starting {}", built.configuration.name));
+        let before_main = built.before_main.take();
         let Spawned { program, debugger } = spawn_built(&engine, built).await?;
         let connecting = async {
             // The agent must be connected before a breakpoint can stop the program: threads that start then are
             // suspended too.
             let _before_main = debugger.start_until(&program.configuration.main_class, work::DEFAULT_WAIT).await?;
             let connection = connect(&engine, &program, debugger, &caller).await?;
+            if let Some(work) = before_main {
+                work(connection.clone()).await;
+            }
             if let Some(seat) = engine.debugging.of(&connection.id).filter(|_| suspend) {
                 seat.desk.stop_once_in(&program.configuration.main_class, "main", caller.client).await?;
             }
@@ -140,11 +149,11 @@ async fn run(
 
 /// Starts a JVM that needs no port of its own.
 pub async fn spawn(engine: &Engine, configuration: RunConfiguration, plan: LaunchPlan) -> Result<Spawned, ToolError> {
-    spawn_built(engine, Built { configuration, plan, ports: Ports::default() }).await
+    spawn_built(engine, Built { configuration, plan, ports: Ports::default(), before_main: None }).await
 }
 
 async fn spawn_built(engine: &Engine, built: Built) -> Result<Spawned, ToolError> {
-    let Built { configuration, plan, ports } = built;
+    let Built { configuration, plan, ports, .. } = built;
     if let Some(folder) = configuration.working_dir.as_ref().filter(|folder| !folder.is_dir()) {
         let _ = std::fs::remove_dir_all(&plan.folder);
         let message = format!("{} is to run in {}, which is no folder.", configuration.name, folder.display());

@@ -53,6 +53,11 @@ impl Programs {
         self.0.lock().iter().any(|program| program.is_running() && !program.runs_tests())
     }
 
+    /// The program that a connection is to, if Hotproof launched it.
+    pub fn behind(&self, id: &ConnectionId) -> Option<Arc<Program>> {
+        self.all().into_iter().find(|program| program.connection.get() == Some(id) && !program.runs_tests())
+    }
+
     /// Oldest first.
     pub(super) fn all(&self) -> Vec<Arc<Program>> {
         self.0.lock().clone()

@@ -18,6 +18,9 @@ use crate::{
     work::plural,
 };
 
+/// A counter from here on is one of an initialiser after a restart. Once hit, the agent reports it with every call.
+pub(super) const LASTING: u32 = 3 << 29;
+
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Edit {
     pub(super) record: Operation,
@@ -67,10 +70,15 @@ impl TrackedMethod {
         self.fingerprint.is_some()
     }
 
+    fn is_lasting(&self) -> bool {
+        self.entry_counter >= LASTING
+    }
+
     /// Adds one call's counts, and says whether it entered this method.
     pub fn count(&mut self, counts: &Counts) -> bool {
         let hits = |counter: u32| counts.get(&counter).copied().unwrap_or(0);
-        self.ran = self.ran.saturating_add(hits(self.entry_counter).try_into().unwrap_or(u32::MAX));
+        let entries = hits(self.entry_counter).try_into().unwrap_or(u32::MAX);
+        self.ran = if self.is_lasting() { self.ran.max(entries) } else { self.ran.saturating_add(entries) };
         self.pieces.iter_mut().for_each(|piece| piece.reached |= hits(piece.counter) > 0);
         hits(self.entry_counter) > 0
     }
@@ -205,12 +213,16 @@ impl Edit {
             (true, false) => ("content", "was read", "read"),
             (false, false) => ("code and content", "was used", "used"),
         };
-        let (verdict, reason) = match &self.doubt {
+        // That an initialiser ran at start-up does not make a call one that reached the edit.
+        let for_calls = || methods.iter().filter(|method| !method.is_lasting()).flat_map(|method| &method.pieces);
+        let is_for_calls = for_calls().next().is_some() || !resources.is_empty();
+        let is_reached = if is_for_calls { for_calls().any(|it| it.reached) } else { pieces().any(|it| it.reached) };
+        let (verdict, mut reason) = match &self.doubt {
             Some(doubt) => (Verdict::Unverified, doubt.clone()),
             None if methods.is_empty() && resources.is_empty() => {
                 (Verdict::NotReached, "The edit changed no code that a call could run, and is not in effect.".into())
             }
-            None if !pieces().any(|piece| piece.reached) && unread == resources.len() => {
+            None if !is_reached && unread == resources.len() => {
                 (Verdict::NotReached, format!("The new {what} is in the JVM, but this call {unused} none of it."))
             }
             None if pieces().any(|piece| !piece.reached) || unread > 0 => {
@@ -232,6 +244,20 @@ impl Edit {
                 format!("The new {what} was read back from the JVM, and all of it {used} in this call."),
             ),
         };
+        if self.doubt.is_none() && methods.iter().any(TrackedMethod::is_lasting) {
+            reason = reason.replace(" in this call", " in this call or, for initialisers, since the restart");
+        }
+        let (verdict, reason) = self.about_revert().map_or((verdict, reason), |reason| (Verdict::Reverted, reason));
         Judgement { verdict, reason, methods: described, resources, caveats }
+    }
+
+    fn about_revert(&self) -> Option<String> {
+        match (&self.record.reverted_by, &self.record.reverts) {
+            (Some(revert), _) => Some(format!("{revert} has reverted this edit.")),
+            (_, Some(undone)) => {
+                Some(format!("The JVM was reverted to the code before {undone}, so no edit is proven."))
+            }
+            (None, None) => None,
+        }
     }
 }

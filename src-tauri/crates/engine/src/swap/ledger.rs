@@ -5,7 +5,10 @@ use std::collections::BTreeMap;
 use hotproof_api::{ConnectionId, InvocationId, OperationId, swap::Outstanding};
 use serde::{Deserialize, Serialize};
 
-use super::edit::{Edit, TrackedMethod};
+use super::{
+    edit::{Edit, TrackedMethod},
+    trail::Trail,
+};
 use crate::{agent::messages::Counts, history::History};
 
 const JOURNAL_VERSION: u32 = 1;
@@ -22,6 +25,8 @@ pub struct Ledger {
     pub(super) edits: Vec<Edit>,
     /// The hash of each resource as the JVM started with it, or has served it since.
     pub(super) resources_in_effect: BTreeMap<String, String>,
+    #[serde(default)]
+    pub(super) trail: Trail,
 }
 
 impl Default for Ledger {
@@ -32,6 +37,7 @@ impl Default for Ledger {
             loader: None,
             edits: Vec::new(),
             resources_in_effect: BTreeMap::new(),
+            trail: Trail::default(),
         }
     }
 }
@@ -56,6 +62,7 @@ impl Ledger {
     pub fn absorb(&mut self, other: Ledger) {
         let shift = self.next_counter;
         self.next_counter += other.next_counter;
+        self.trail.swaps.extend(other.trail.swaps);
         for mut edit in other.edits {
             for method in &mut edit.methods {
                 method.entry_counter += shift;
@@ -79,17 +86,22 @@ impl Ledger {
         self.next_counter - count
     }
 
-    /// The latest edit of which anything is left.
+    /// The latest edit of which anything is left. A revert is one until the next swap, whatever it changed.
     pub fn judged(&self) -> Option<&Edit> {
-        self.edits.iter().rfind(|edit| edit.is_live())
+        let revert = self.trail.swaps.last().filter(|swap| swap.reverts.is_some()).map(|swap| &swap.id);
+        self.edits.iter().rfind(|edit| edit.is_live() || Some(edit.id()) == revert)
     }
 
     pub(super) fn edit(&mut self, id: &OperationId) -> Option<&mut Edit> {
         self.edits.iter_mut().rfind(|edit| edit.id() == id)
     }
 
-    pub fn doubt_about(&mut self, id: &OperationId) -> Option<String> {
-        self.edit(id)?.doubt.clone()
+    /// Adds to a copy of an edit what has become known since it was made.
+    pub fn update(&mut self, copy: &mut Edit) {
+        if let Some(edit) = self.edit(copy.id()) {
+            copy.doubt = edit.doubt.clone().or(copy.doubt.take());
+            copy.record.reverted_by = edit.record.reverted_by.clone();
+        }
     }
 
     /// Notes that what runs in a class can no longer be counted.
@@ -106,7 +118,23 @@ impl Ledger {
     }
 
     pub fn outstanding(&self, except: Option<&OperationId>) -> Vec<Outstanding> {
-        self.edits.iter().filter(|edit| Some(edit.id()) != except).filter_map(Edit::outstanding).collect()
+        let others = self.edits.iter().filter(|edit| Some(edit.id()) != except);
+        others.filter_map(|edit| self.lacks(edit)).collect()
+    }
+
+    /// What a revert brought back wants a call only where an edit that still stands never had one.
+    fn lacks(&self, edit: &Edit) -> Option<Outstanding> {
+        let mut lacks = edit.outstanding()?;
+        if edit.record.reverts.is_some() {
+            let standing =
+                self.edits.iter().filter(|it| it.record.reverts.is_none() && it.record.reverted_by.is_none());
+            let unreached = standing.flat_map(|it| &it.methods).filter(|it| it.pieces.iter().any(|it| !it.reached));
+            lacks.changed_methods.retain(|back| {
+                unreached.clone().any(|it| it.class_name == back.class_name && it.name == back.method_name)
+            });
+            lacks.changed_resources.clear();
+        }
+        Some(lacks).filter(|it| it.changed_methods.len() + it.changed_resources.len() + it.caveats.len() > 0)
     }
 
     pub(super) fn add(&mut self, edit: Edit) {
@@ -149,6 +177,7 @@ impl Ledger {
         if replaced {
             self.edits.clear();
             self.resources_in_effect.clear();
+            self.trail = Trail::default();
         }
         replaced
     }

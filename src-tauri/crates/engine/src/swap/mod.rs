@@ -5,12 +5,15 @@ mod class_path;
 mod edit;
 mod ledger;
 mod plan;
+mod preview;
 mod reload;
 mod resources;
 mod served;
 mod survey;
 mod target;
 mod texts;
+mod trail;
+mod versions;
 
 use std::sync::Arc;
 
@@ -27,7 +30,10 @@ use crate::{
 };
 pub use edit::{Edit, Judgement};
 pub use ledger::Ledger;
+pub use preview::Preview;
 pub use reload::rerun::{Rerun, beyond_a_swap, for_rerun, is_edit, not_compiled};
+pub use reload::restarted::{Carried, ends_with_restart, finish as finish_restart};
+pub use reload::revert::revert;
 pub use survey::{Workbench, watch_restarts};
 pub use target::class_path;
 pub use target::read_classes;

@@ -62,7 +62,11 @@ impl Plan {
         }
 
         // A static initialiser that is again the one that ran leaves nothing to prove.
-        let counted = class.methods.iter().filter(|diff| !(goes_back && diff.name == "<clinit>"));
+        let is_withdrawn = ledger.trail.withdrawn.remove(&class.name);
+        let as_new = is_withdrawn.then(|| hotproof_java::diff::changed_methods(None, &class.new));
+        let has_run = goes_back || (is_withdrawn && class.initialized);
+        let counted = as_new.as_ref().unwrap_or(&class.methods).iter();
+        let counted = counted.filter(|diff| !(has_run && diff.name == "<clinit>"));
         let mut methods = Vec::new();
         for (diff, method) in counted.filter_map(|diff| Some((diff, class.new.method(&diff.name, &diff.descriptor)?))) {
             let entry_counter = ledger.new_counter();

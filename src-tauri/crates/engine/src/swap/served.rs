@@ -10,7 +10,11 @@ use hotproof_project::Resource;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{Edit, Ledger, resources, target};
+use super::{
+    Edit, Ledger, resources, target,
+    trail::{Before, Replaced},
+    versions::Versions,
+};
 use crate::{
     Engine,
     agent::{
@@ -79,19 +83,37 @@ struct Answer {
     problem: Option<String>,
     /// Of what the application's class loader now gives out.
     sha256: Option<String>,
+    /// What it gave out until now, unless that was too much to send.
+    earlier: Option<Bytes>,
+    is_new: bool,
     parts: Vec<String>,
     namespace: String,
 }
 
 /// Follows the swap of a reload that has worked, and adds to its record and its edit.
 pub async fn serve(engine: &Engine, connection: &Connection, operation: &mut Operation) {
+    serve_from(engine, connection, operation, None).await;
+}
+
+/// `all` stands for the project's resources. Content that is not in its file is taken from the kept versions.
+pub async fn serve_from(
+    engine: &Engine,
+    connection: &Connection,
+    operation: &mut Operation,
+    all: Option<Vec<Resource>>,
+) {
     // The classes are in by now, and the caveats still say what is not.
-    if let Err(error) = try_to_serve(engine, connection, operation).await {
+    if let Err(error) = try_to_serve(engine, connection, operation, all).await {
         operation.message.push_str(&format!(" Edited resources could not be handed over: {}", error.message));
     }
 }
 
-async fn try_to_serve(engine: &Engine, connection: &Connection, operation: &mut Operation) -> Result<(), ToolError> {
+async fn try_to_serve(
+    engine: &Engine,
+    connection: &Connection,
+    operation: &mut Operation,
+    all: Option<Vec<Resource>>,
+) -> Result<(), ToolError> {
     let (wanted, serves_some) = {
         let mut ledger = connection.ledger.lock();
         let serves_some = ledger.live_resources().next().is_some();
@@ -99,9 +121,14 @@ async fn try_to_serve(engine: &Engine, connection: &Connection, operation: &mut 
     };
     let Some(agent) = connection.agent().filter(|_| serves_some || !wanted.is_empty()) else { return Ok(()) };
     let mut clock = Stopwatch::start();
-    let all = if wanted.is_empty() { Vec::new() } else { resources::list(engine.project().await?).await? };
+    let all = match all {
+        None if !wanted.is_empty() => resources::list(engine.project().await?).await?,
+        all => all.unwrap_or_default(),
+    };
+    let versions = Versions::of(engine)?;
+    let kept = versions.clone();
     let (all, changed, mut offers) = work::blocking(move || {
-        let (changed, offers): (Vec<_>, Vec<_>) = read_changed(&all, &wanted).into_iter().unzip();
+        let (changed, offers): (Vec<_>, Vec<_>) = read_changed(&all, &wanted, &kept).into_iter().unzip();
         (all, changed, offers)
     })
     .await?;
@@ -124,7 +151,13 @@ async fn try_to_serve(engine: &Engine, connection: &Connection, operation: &mut 
             }
             continue;
         };
-        served.push(resource);
+        let before = match answer.earlier {
+            _ if answer.is_new => Before::Absent,
+            Some(earlier) if earlier.0 != offer.bytes.0 => Before::Kept(versions.put(&earlier.0)),
+            _ => Before::Unknown,
+        };
+        let (name, file) = (resource.name.clone(), engine.shown(&resource.path));
+        served.push(Replaced { name, file, before, after: versions.put(&offer.bytes.0) });
         for (part, counter) in answer.parts.into_iter().zip(offer.counter..) {
             shared.extend(part.split_once(' ').map(|(_, id)| (format!("{}.{id}", answer.namespace), counter)));
             let (name, file) = (resource.name.clone(), engine.shown(&resource.path));
@@ -134,7 +167,7 @@ async fn try_to_serve(engine: &Engine, connection: &Connection, operation: &mut 
     }
     let mut refusals = String::new();
     if !shared.is_empty() {
-        let users = work::blocking(move || dependents(&all, &shared)).await?;
+        let users = work::blocking(move || dependents(&all, &shared, &versions)).await?;
         let again = ask(agent, &users).await?;
         answers.lost.extend(again.lost);
         for (user, problem) in users.iter().zip(again.resources).filter_map(|(user, it)| Some((user, it.problem?))) {
@@ -149,12 +182,13 @@ async fn try_to_serve(engine: &Engine, connection: &Connection, operation: &mut 
     }
     for resource in &served {
         ledger.lift_resource(&resource.name, &operation.operation_id);
-        ledger.resources_in_effect.insert(resource.name.clone(), resource.sha256.clone());
+        ledger.resources_in_effect.insert(resource.name.clone(), resource.after.clone());
     }
-    let message = format!(
-        "The JVM serves {}, as read back from it.{refusals}",
-        plural(served.len(), "edited resource", "edited resources")
-    );
+    let which = if operation.reverts.is_some() { "earlier" } else { "edited" };
+    let count = plural(served.len(), &format!("{which} resource"), &format!("{which} resources"));
+    let message = format!("The JVM serves {count}, as read back from it.{refusals}");
+    ledger.trail.entry(operation).resources = served;
+    operation.read_back = operation.read_back.or(operation.compiled_classes.is_empty().then_some(ReadBack::Full));
     if operation.status == OperationStatus::NoChanges {
         (operation.status, operation.read_back) = (OperationStatus::Success, Some(ReadBack::Full));
         operation.message = message.clone();
@@ -172,32 +206,31 @@ async fn ask(agent: &Agent, offers: &[Offer]) -> Result<Answers, ToolError> {
 }
 
 /// The JVM does not tell which module's file it has under a name that several have, nor can we filter as a build does.
-fn read_changed(all: &[Resource], wanted: &HashMap<String, String>) -> Vec<(Resource, Offer)> {
+fn read_changed(all: &[Resource], wanted: &HashMap<String, String>, kept: &Versions) -> Vec<(Resource, Offer)> {
     let is_unique = |resource: &&Resource| all.iter().filter(|other| other.name == resource.name).count() == 1;
     let mut room = MAX_BYTES_PER_RELOAD;
     let read = |resource: &Resource| {
-        room -= fs::metadata(&resource.path)
-            .ok()
-            .map(|file| file.len())
-            .filter(|size| *size <= room.min(MAX_FILE_BYTES))?;
-        Some((resource.clone(), offer(resource)?))
+        let offer = offer(resource, kept)?;
+        room = room.checked_sub(offer.bytes.0.len() as u64)?;
+        Some((resource.clone(), offer))
     };
     let changed = all.iter().filter(|it| !it.filtered && wanted.get(&it.name) == Some(&it.sha256));
     changed.filter(is_unique).filter_map(read).collect()
 }
 
-/// None if it has been saved again since it was listed.
-fn offer(resource: &Resource) -> Option<Offer> {
-    let bytes = fs::read(&resource.path).ok().filter(|bytes| work::sha256(bytes) == resource.sha256)?;
+/// None if it is too large, or has been saved again since it was listed.
+fn offer(resource: &Resource, kept: &Versions) -> Option<Offer> {
+    let file = fs::metadata(&resource.path).ok().filter(|file| file.len() <= MAX_FILE_BYTES);
+    let bytes = file.and_then(|_| fs::read(&resource.path).ok()).filter(|it| work::sha256(it) == resource.sha256);
+    let bytes = bytes.map(Arc::from).or_else(|| kept.get(&resource.sha256))?;
     let counters = if resource.name.ends_with(".xml") { MAX_PARTS } else { 1 };
-    Some(Offer { name: resource.name.clone(), bytes: Bytes(Arc::from(bytes)), counter: 0, counters, dependent: false })
+    Some(Offer { name: resource.name.clone(), bytes: Bytes(bytes), counter: 0, counters, dependent: false })
 }
 
 /// MyBatis copies a fragment or a result map into each statement that uses it, so those mappers are read again.
 /// `shared` has the full id and the counter of each part that changed.
-fn dependents(all: &[Resource], shared: &[(String, u32)]) -> Vec<Offer> {
-    let is_small = |it: &Resource| fs::metadata(&it.path).is_ok_and(|file| file.len() <= MAX_FILE_BYTES);
-    let files = all.iter().filter(|it| it.name.ends_with(".xml") && !it.filtered && is_small(it));
+fn dependents(all: &[Resource], shared: &[(String, u32)], kept: &Versions) -> Vec<Offer> {
+    let files = all.iter().filter(|it| it.name.ends_with(".xml") && !it.filtered);
     let dependent = |offer: Offer| {
         let text = String::from_utf8_lossy(&offer.bytes.0);
         let names = |id: &str| text.contains(&format!("\"{id}\"")) || text.contains(&format!("'{id}'"));
@@ -209,7 +242,7 @@ fn dependents(all: &[Resource], shared: &[(String, u32)]) -> Vec<Offer> {
         };
         Some(Offer { counter, counters: 1, dependent: true, ..offer })
     };
-    files.filter_map(offer).filter_map(dependent).collect()
+    files.filter_map(|file| offer(file, kept)).filter_map(dependent).collect()
 }
 
 impl Ledger {

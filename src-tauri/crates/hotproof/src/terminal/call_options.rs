@@ -26,6 +26,12 @@ pub struct CallOptions {
     /// Clear each Spring cache before the call first reads it
     #[arg(long)]
     evict_caches: bool,
+    /// Also call before the swap, so that the method runs twice, and show what differs
+    #[arg(long)]
+    compare: bool,
+    /// After a refusal or a caveat, restart a program that Hotproof launched
+    #[arg(long)]
+    allow_restart: bool,
     /// Show a timed call tree, with its SQL [default depth: 3]
     #[arg(long, value_name = "DEPTH", num_args = 0..=1, require_equals = true, default_missing_value = "3")]
     trace: Option<i32>,
@@ -45,6 +51,8 @@ impl CallOptions {
         }
         input["rollback"] = json!(self.rollback.then_some(true));
         input["evictCaches"] = json!(self.evict_caches.then_some(true));
+        input["compare"] = json!(self.compare.then_some(true));
+        input["allowRestart"] = json!(self.allow_restart.then_some(true));
         input["traceMethodDTO"] = json!(self.trace.map(trace));
         input["methodAroundName"] = json!(self.script);
     }

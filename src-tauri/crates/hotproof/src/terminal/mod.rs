@@ -5,6 +5,7 @@ mod listing;
 mod page;
 mod remarks;
 mod report;
+mod undo;
 mod verify;
 mod watch;
 
@@ -25,7 +26,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use self::page::{DIM, DOUBT, PLAIN, Page};
-pub use self::verify::Verify;
+pub use self::{undo::Revert, verify::Verify};
 use crate::{backends::Backends, debug_port::DebugPort, envelope::envelope, mcp::Offer, prose};
 
 pub const EXIT_CODES: &str = "\
@@ -34,7 +35,7 @@ Exit codes:
    1  error                         13  NOT_SWAPPED
    2  wrong usage                   14  UNVERIFIED
   10  PARTLY_PROVEN                 15  PROVEN, but the method threw
-  11  NOT_REACHED";
+  11  NOT_REACHED                   16  REVERTED";
 
 const RUN_TOOL: &str = "run_and_invoke";
 const JVMS_TOOL: &str = "list_attachable_jvms";
@@ -174,6 +175,7 @@ fn exit_code(run: &Run) -> u8 {
         Some(Verdict::NoChanges) => 12,
         Some(Verdict::NotSwapped) => 13,
         Some(Verdict::Unverified) => 14,
+        Some(Verdict::Reverted) => 16,
     }
 }
 

@@ -13,7 +13,7 @@ use serde_json::json;
 
 use super::{
     page::{BAD, BOLD, DIM, DOUBT, GOOD, PLAIN, Page},
-    remarks,
+    remarks, undo,
 };
 use crate::prose::{self, counted};
 
@@ -24,6 +24,7 @@ pub fn run(run: &Run) -> Page {
     let mut page = Page::default();
     headline(&mut page, run);
     refusals(&mut page, &run.hotswap);
+    run.restart.iter().for_each(|restart| undo::restart(&mut page, restart));
     match &run.invoke_result {
         Some(call) if call.class_name.is_empty() && call.state == CallState::Returned => response(&mut page, call),
         Some(call) => outcome(&mut page, call),
@@ -32,6 +33,7 @@ pub fn run(run: &Run) -> Page {
     if let Some(error) = run.error.as_ref().filter(|_| !threw(run)) {
         problem(&mut page, run, error);
     }
+    run.comparison.iter().for_each(|comparison| undo::comparison(&mut page, comparison));
     if run.verdict != Some(Verdict::NotSwapped) {
         run.changed_methods.iter().for_each(|method| changed_method(&mut page, "Changed", method));
         run.changed_resources.iter().for_each(|resource| changed_resource(&mut page, "Changed", resource));
@@ -80,7 +82,7 @@ fn wire_name(value: impl Serialize) -> String {
 fn headline(page: &mut Page, run: &Run) {
     let (style, mark) = match run.verdict {
         Some(Verdict::Proven) => (GOOD, "✓"),
-        Some(Verdict::PartlyProven | Verdict::NoChanges | Verdict::Unverified) => (DOUBT, "!"),
+        Some(Verdict::PartlyProven | Verdict::NoChanges | Verdict::Unverified | Verdict::Reverted) => (DOUBT, "!"),
         Some(Verdict::NotReached | Verdict::NotSwapped) | None => (BAD, "✗"),
     };
     let verdict = run.verdict.map_or_else(|| "No verdict".into(), wire_name);
@@ -170,7 +172,7 @@ fn stopped(page: &mut Page, call: &Invocation) {
     page.row("Result", &[(PLAIN, &format!("Go on with `hotproof call jdwp_resume`, then `{follow}`."))]);
 }
 
-fn old_frame(page: &mut Page, frame: &Reenterable) {
+pub fn old_frame(page: &mut Page, frame: &Reenterable) {
     let Reenterable { thread_id, thread_name, frame_index, class_name } = frame;
     let story = format!("Frame {frame_index} of {thread_name} still runs the old {}. ", simple_name(class_name));
     let input = json!({"threadId": thread_id, "frameIndex": frame_index});
@@ -217,7 +219,7 @@ fn changed_method(page: &mut Page, label: &'static str, method: &ChangedMethod) 
     page.row(label, &[(style, mark), (PLAIN, &name), (style, &story), (DIM, &place)]);
 }
 
-fn caveat(page: &mut Page, label: &'static str, caveat: &Caveat) {
+pub fn caveat(page: &mut Page, label: &'static str, caveat: &Caveat) {
     page.row(label, &[(DOUBT, &format!("! {}  ", wire_name(caveat.kind))), (PLAIN, &caveat.message)]);
 }
 

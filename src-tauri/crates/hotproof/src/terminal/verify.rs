@@ -143,7 +143,7 @@ fn target(text: &str) -> Result<Target, &'static str> {
 }
 
 /// The pid of the one JVM that runs this project, or `None` when a JVM is connected already.
-async fn jvm_to_attach(terminal: &Terminal) -> Result<Option<String>, ToolError> {
+pub(super) async fn jvm_to_attach(terminal: &Terminal) -> Result<Option<String>, ToolError> {
     let connected: ConnectionList = terminal.ask("list_debug_tools_connections").await?;
     if connected
         .connections

@@ -5,6 +5,7 @@ mod constants;
 mod counters;
 mod decode;
 mod names;
+mod parameters;
 mod parse;
 
 use std::collections::BTreeSet;
@@ -12,6 +13,7 @@ use std::collections::BTreeSet;
 use sha2::{Digest, Sha256};
 
 use code::{Code, Op};
+pub use parameters::with_parameter_names;
 pub use parse::{literals, source_file};
 
 pub(crate) mod access {

@@ -11,7 +11,7 @@ const PREVIEW_MINOR: u16 = 0xffff;
 const MAJOR_OF_RELEASE_0: u16 = 44;
 
 /// The parser refuses releases newer than itself, though the format only ever gains attributes.
-fn read_file(bytes: &[u8]) -> Result<ClassFile<'static>, ClassError> {
+pub(super) fn read_file(bytes: &[u8]) -> Result<ClassFile<'static>, ClassError> {
     let mut bytes = bytes.to_vec();
     bytes.get_mut(4..8).ok_or(ClassError("it is too short".into()))?.copy_from_slice(&[0, 0, 0, 65]);
     Ok(ClassFile::from_bytes(&bytes)?)

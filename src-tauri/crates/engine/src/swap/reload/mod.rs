@@ -2,6 +2,8 @@
 
 mod read_back;
 pub(super) mod rerun;
+pub(super) mod restarted;
+pub(super) mod revert;
 mod transfer;
 
 use std::sync::Arc;
@@ -76,8 +78,10 @@ impl Reloading {
         match (outcome, self.engine.debugging.of(&connection.id)) {
             (Err(error), _) => self.fail(error),
             (Ok(()), Some(seat)) => {
-                seat.sources.set_current(began);
-                seat.desk.sources_are_current().await;
+                if self.operation.reverts.is_none() {
+                    seat.sources.set_current(began);
+                    seat.desk.sources_are_current().await;
+                }
                 self.offer_reentry(seat.desk.reenterable().await);
             }
             (Ok(()), None) => {}
@@ -113,7 +117,7 @@ impl Reloading {
             .survey(&engine, &connection, compile, &self.caller)
             .await
             .map_err(|it| explain(&engine, &mut self.operation, it))?;
-        let mut classes = plan::belonging_to_edit(differences, connection.jvm.started_at);
+        let classes = plan::belonging_to_edit(differences, connection.jvm.started_at);
         workbench.texts.note(&project, &classes);
         let mut ledger = connection.ledger.lock().clone();
         let resources =
@@ -125,14 +129,30 @@ impl Reloading {
         self.operation.compiled_classes = classes.iter().map(|class| class.name.clone()).collect();
         let differing = plural(classes.len(), "class differs", "classes differ");
         self.end_stage(StepStatus::Success, format!("{differing} from what the JVM runs."), "swap");
-        self.refuse_what_cannot_be_swapped(&classes)?;
-        survey::refuse_missing_libraries(&connection, &classes).await?;
 
         let mut plan = Plan::default();
         plan.caveats.extend(ledger.recheck(CaveatKind::NotBuilt, not_built));
         plan.caveats.extend(ledger.recheck(CaveatKind::Resources, resources.into_iter().map(|it| it.1).collect()));
+        self.apply(classes, plan, ledger, workbench).await
+    }
+
+    /// Swaps these classes, or refuses them all. `ledger` is a copy, which becomes the connection's if the JVM changes.
+    async fn apply(
+        &mut self,
+        mut classes: Vec<Difference>,
+        mut plan: Plan,
+        mut ledger: Ledger,
+        workbench: &mut Workbench,
+    ) -> Result<(), ToolError> {
+        let (engine, connection) = (self.engine.clone(), self.connection.clone());
+        self.refuse_what_cannot_be_swapped(&classes)?;
+        survey::refuse_missing_libraries(&connection, &classes).await?;
         let unloaded = self.set_aside_unloaded(&mut classes);
         plan.caveats.extend(ledger.recheck(CaveatKind::NotLoaded, unloaded));
+        if !classes.is_empty() {
+            let replaced = ledger.trail.keep(&engine, &connection, &classes).await?;
+            ledger.trail.entry(&self.operation).classes = replaced;
+        }
         for class in &classes {
             plan.add(class, &engine.shown(&class.compiled.source), &mut ledger);
         }
@@ -231,7 +251,8 @@ impl Reloading {
         let hint = if reasons.iter().any(|reason| reason.contains("$jacoco")) {
             "JaCoCo has added members to these classes. Restart the program without its agent."
         } else {
-            "A running JVM takes changes inside existing methods. Keep the edit to those, or restart the program."
+            "A running JVM takes changes inside existing methods. Keep the edit to those, or restart the program, as \
+             allowRestart does."
         };
         if reasons.len() > MAX_REASONS_IN_MESSAGE {
             let more = reasons.drain(MAX_REASONS_IN_MESSAGE..).count();
@@ -283,6 +304,8 @@ fn begun(engine: &Engine, connection_id: ConnectionId, session_name: String) -> 
         verdict: None,
         invocation_ids: Vec::new(),
         lost: false,
+        reverts: None,
+        reverted_by: None,
     }
 }
 

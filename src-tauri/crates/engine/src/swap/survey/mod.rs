@@ -98,11 +98,17 @@ impl Workbench {
         }
     }
 
-    async fn differences(&mut self, connection: &Connection, classes: &Classes) -> Result<Vec<Difference>, ToolError> {
+    pub(super) async fn differences(
+        &mut self,
+        connection: &Connection,
+        classes: &Classes,
+    ) -> Result<Vec<Difference>, ToolError> {
         // The classes of the edit that will be judged are always read: someone else may have redefined them.
         if let Some(edit) = connection.ledger.lock().judged() {
             edit.methods.iter().for_each(|method| drop(self.settled.remove(&method.class_name)));
         }
+        let withdrawn = connection.ledger.lock().trail.withdrawn.clone();
+        withdrawn.iter().for_each(|name| drop(self.settled.remove(name)));
         let unsettled = classes.iter().filter(|(name, class)| self.settled.get(*name) != Some(&class.bytes));
         let names: Vec<String> = unsettled.map(|(name, _)| name.clone()).collect();
         let mut reports = target::read_classes(connection, &names).await?;
@@ -125,7 +131,11 @@ impl Workbench {
             reports.into_iter().filter(|report| classes.contains_key(&report.name)).map(subject).collect();
         let compared = work::blocking(move || {
             let compare = |(compiled, remembered, report): (CompiledClass, _, ClassReport)| {
-                let outcome = compare(&compiled, &report, partial, remembered).map_err(|error| {
+                let outcome = match compare(&compiled, &report, partial, remembered) {
+                    Ok(None) if withdrawn.contains(&report.name) => only_to_count(&compiled, &report).map(Some),
+                    outcome => outcome,
+                };
+                let outcome = outcome.map_err(|error| {
                     ToolError::new(ErrorCode::HotswapFailed, format!("{} is {error}.", report.name))
                 })?;
                 Ok((report.name, report.state, compiled.bytes, outcome))
@@ -181,6 +191,21 @@ fn compare(
         old,
         comparable,
     }))
+}
+
+/// A class that the JVM has as it is, and that is swapped to get counters.
+pub fn only_to_count(compiled: &CompiledClass, report: &ClassReport) -> Result<Difference, hotproof_java::ClassError> {
+    let new = Class::parse(&compiled.bytes)?;
+    Ok(Difference {
+        name: report.name.clone(),
+        compiled: compiled.clone(),
+        state: report.state,
+        initialized: report.initialized,
+        methods: Vec::new(),
+        old: Some(new.clone()),
+        comparable: new.clone(),
+        new,
+    })
 }
 
 /// Whether `whole` could be the class of which the debugger has read `part`.

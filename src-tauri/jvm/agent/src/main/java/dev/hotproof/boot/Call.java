@@ -38,6 +38,9 @@ public final class Call {
 
     Map<Integer, Long> counts() {
         Map<Integer, Long> snapshot = new TreeMap<>();
+        for (Integer counter : Counters.LASTING) {
+            snapshot.put(counter, 1L);
+        }
         for (Map.Entry<Integer, AtomicLong> entry : counts.entrySet()) {
             snapshot.put(entry.getKey(), entry.getValue().get());
         }

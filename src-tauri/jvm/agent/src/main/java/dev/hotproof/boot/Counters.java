@@ -1,5 +1,7 @@
 package dev.hotproof.boot;
 
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntConsumer;
 
 /** The methods that probes in swapped code call. With no call running, each costs a field read or two. */
@@ -8,6 +10,11 @@ public final class Counters {
     private static final int IF_ICMPEQ = 159;
     private static final int IF_ACMPEQ = 165;
     private static final int IFNULL = 198;
+    /** A counter from here on is in an initialiser, which runs while the program starts and so in no call. */
+    private static final int FIRST_LASTING = 3 << 29;
+
+    /** Those of them that have been hit. */
+    static final Set<Integer> LASTING = ConcurrentHashMap.newKeySet();
 
     /** Told of every hit, on the thread that made it, while a swap looks for threads in old code. */
     public static volatile IntConsumer observer;
@@ -15,7 +22,7 @@ public final class Counters {
     private Counters() {}
 
     public static void hit(int counter) {
-        if (Calls.anyRunning() || observer != null) {
+        if (isWanted(counter) || observer != null) {
             count(counter);
         }
     }
@@ -25,7 +32,7 @@ public final class Counters {
     }
 
     public static void ifInts(int left, int right, int opcode, int counter) {
-        if (Calls.anyRunning() && holds(left, right, opcode)) {
+        if (isWanted(counter) && holds(left, right, opcode)) {
             count(counter);
         }
     }
@@ -49,9 +56,13 @@ public final class Counters {
     }
 
     public static void ifDefault(int value, String keys, int counter) {
-        if (Calls.anyRunning() && !("," + keys + ",").contains("," + value + ",")) {
+        if (isWanted(counter) && !("," + keys + ",").contains("," + value + ",")) {
             count(counter);
         }
+    }
+
+    private static boolean isWanted(int counter) {
+        return Calls.anyRunning() || counter >= FIRST_LASTING;
     }
 
     private static boolean holds(int left, int right, int opcode) {
@@ -73,6 +84,9 @@ public final class Counters {
 
     private static void count(int counter) {
         try {
+            if (counter >= FIRST_LASTING && !LASTING.contains(counter)) {
+                LASTING.add(counter);
+            }
             Call call = Calls.current();
             if (call != null) {
                 call.count(counter);

@@ -30,6 +30,8 @@ import java.util.concurrent.ConcurrentHashMap;
 /** The edited resources, laid over the class path. Nothing that the user's build wrote is touched. */
 public final class Overlay implements Served.Listener {
     private static final Cache[] CACHES = Cache.values();
+    /** Of earlier content, in one reply. */
+    private static final int MOST_EARLIER_BYTES = 32 << 20;
 
     /** When a cache was last cleared. */
     private static final class Cleared {
@@ -46,10 +48,12 @@ public final class Overlay implements Served.Listener {
     private final Mappers mappers = new Mappers();
     private volatile int generation;
     private File folder;
+    private int room;
 
     /** Answers {@code serve_resources}. With none to serve, it still has every cache read its files again. */
     public synchronized JsonObject serve(JsonObject request) throws IOException, ReflectiveOperationException, NoSuchAlgorithmException {
         JsonArray results = new JsonArray();
+        room = MOST_EARLIER_BYTES;
         Spring spring = Spring.find();
         ClassLoader loader = Application.loader(spring);
         Thread thread = Thread.currentThread();
@@ -87,6 +91,8 @@ public final class Overlay implements Served.Listener {
         List<String> parts = Collections.singletonList(MapperFile.WHOLE);
         try {
             URL present = loader.getResource(name);
+            result.addProperty("isNew", present == null);
+            result.addProperty("earlier", present == null ? null : Json.base64(earlier(present)));
             before = before != null && present == before.url ? before : null;
             Copy copy = new Copy(name, kind, bytes, counter, write(name, bytes), before == null ? present : before.original, loader);
             if (kind == Kind.MAPPER) {
@@ -110,6 +116,17 @@ public final class Overlay implements Served.Listener {
         result.add("parts", Json.strings(parts));
         result.add("sha256", Resources.describe(loader, name).get("sha256"));
         return result;
+    }
+
+    /** What a revert would serve again, or null. */
+    private byte[] earlier(URL present) {
+        try {
+            byte[] bytes = Resources.readAll(present.openStream());
+            room -= Math.min(bytes.length, room);
+            return room > 0 ? bytes : null;
+        } catch (IOException goneOrTooLarge) {
+            return null;
+        }
     }
 
     /** Returns the changed parts, whose counters follow each other. */
