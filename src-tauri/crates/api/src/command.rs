@@ -116,6 +116,7 @@ macro_rules! areas {
 areas! {
     ProvingCommands = proving_commands,
     ConnectingCommands = connecting_commands,
+    RemoteCommands = remote_commands,
     LaunchingCommands = launching_commands,
     FindingCommands = finding_commands,
     CallingCommands = calling_commands,

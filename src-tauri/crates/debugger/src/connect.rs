@@ -47,7 +47,7 @@ impl Listener {
     }
 }
 
-pub(crate) async fn dial(host: &str, port: u16, limit: Duration) -> Result<Session> {
+async fn look_up(host: &str, port: u16, limit: Duration) -> Result<(Target, Vec<SocketAddr>)> {
     let host = host.trim_matches(['[', ']']);
     let address = if host.contains(':') { format!("[{host}]:{port}") } else { format!("{host}:{port}") };
     let target = Target { address, deadline: Instant::now() + limit };
@@ -60,6 +60,16 @@ pub(crate) async fn dial(host: &str, port: u16, limit: Duration) -> Result<Sessi
             sockets.push(loopback);
         }
     }
+    Ok((target, sockets))
+}
+
+pub(crate) async fn dial_once(host: &str, port: u16, limit: Duration) -> Result<Session> {
+    let (target, sockets) = look_up(host, port, limit).await?;
+    await_start_report(target.try_each(&sockets).await?).await
+}
+
+pub(crate) async fn dial(host: &str, port: u16, limit: Duration) -> Result<Session> {
+    let (target, sockets) = look_up(host, port, limit).await?;
     let is_local = sockets.iter().any(|socket| socket.ip().is_loopback());
     let (mut holder, mut next_look) = (None, Instant::now());
     loop {

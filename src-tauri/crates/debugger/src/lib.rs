@@ -17,6 +17,7 @@ mod session;
 mod signature;
 mod sources;
 mod suspension;
+mod tunnel;
 mod values;
 
 use std::sync::Arc;
@@ -33,6 +34,7 @@ pub use eval::check_syntax;
 pub use facts::JvmFacts;
 pub use probes::{ClassFiles, ProbeHost};
 pub use sources::{SourceFile, Sources, nearest};
+pub use tunnel::INSTALLER;
 
 use hotproof_jdwp::{EventKind, Modifier, SuspendPolicy};
 use session::Session;
@@ -48,6 +50,11 @@ impl Debugger {
     /// Tries every address of the host, again and again until the timeout. One with `suspend=y` stays at its start.
     pub async fn connect(host: &str, port: u16, timeout: Duration) -> Result<Debugger, DebuggerError> {
         Ok(Debugger { session: connect::dial(host, port, timeout).await?.into() })
+    }
+
+    /// Tries every address of the host once.
+    pub async fn knock(host: &str, port: u16, timeout: Duration) -> Result<Debugger, DebuggerError> {
+        Ok(Debugger { session: connect::dial_once(host, port, timeout).await?.into() })
     }
 
     /// Whether the JVM is held at its start, before any of the program has run.

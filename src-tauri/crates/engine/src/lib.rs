@@ -13,6 +13,7 @@ mod history;
 mod launch;
 mod oversight;
 mod prove;
+mod remote;
 mod settings;
 mod stored;
 mod swap;
@@ -47,6 +48,7 @@ pub struct Session {
     history: history::History,
     oversight: oversight::Oversight,
     programs: launch::Programs,
+    remotes: remote::Remotes,
     testing: testing::Testing,
 }
 
@@ -58,6 +60,7 @@ impl Engine {
         let history = history::History::new(&root, histories, events.clone());
         let oversight = Default::default();
         Engine(Arc::new(Session {
+            remotes: Default::default(),
             testing: Default::default(),
             root,
             home,
@@ -81,6 +84,7 @@ impl Engine {
 
     /// Detaches from every JVM and stops those that it started. Swapped code stays in the others.
     pub async fn shutdown(&self) {
+        self.stop_reconnecting().await;
         self.remove_probes().await;
         for connection in self.connections.all() {
             connection.close().await;

@@ -45,6 +45,7 @@ macro_rules! choices {
 mod breakpoints;
 mod editing;
 mod probes;
+mod remote;
 mod running;
 mod session;
 mod threads;
@@ -54,6 +55,7 @@ mod watching;
 pub use breakpoints::*;
 pub use editing::*;
 pub use probes::*;
+pub use remote::*;
 pub use running::*;
 pub use session::*;
 pub use threads::*;

@@ -22,6 +22,8 @@ inputs! {
         host: Option<String>,
         /// Default: --port, else JVM_JDWP_PORT, else 5005.
         port: Option<u16>,
+        /// Send the agent in through this port, for a JVM that is not local.
+        load_agent: Option<bool>,
     }
 
     EventsInput {

@@ -8,6 +8,7 @@ mod finding;
 mod launching;
 mod proving;
 mod records;
+mod remote;
 mod session;
 mod workbench;
 
@@ -18,8 +19,8 @@ macro_rules! for_each_command {
     ($then:ident) => {
         $crate::gather! {
             [
-                proving_commands connecting_commands launching_commands finding_commands calling_commands
-                records_commands debugging_commands session_commands workbench_commands
+                proving_commands connecting_commands remote_commands launching_commands finding_commands
+                calling_commands records_commands debugging_commands session_commands workbench_commands
             ]
             $then
         }

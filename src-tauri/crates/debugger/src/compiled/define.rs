@@ -17,9 +17,7 @@ const MAX_ATTEMPTS: usize = 20;
 pub(super) async fn define(runner: &Runner<'_>, product: &Product, parent: ObjectId) -> Result<Pin> {
     let session = runner.session;
     let (class, load, _) = session.snippets.loader.get_or_try_init(|| define_loader(runner, &product.loader)).await?;
-    runner.jdk_class(LOOKUP).await?;
-    let trusted = inspect::static_field(session, LOOKUP, "IMPL_LOOKUP").await?;
-    let trusted = trusted.ok_or_else(|| DebuggerError::Unexpected(format!("{LOOKUP} has no IMPL_LOOKUP")))?;
+    let trusted = trusted_lookup(runner).await?;
     let arguments = [parent.into(), trusted, byte_array(runner, &product.payload).await?, Value::Null];
     match runner.try_static(*class, *load, &arguments).await? {
         Ok(function) => runner.keep(function).await,
@@ -31,21 +29,33 @@ pub(super) async fn define(runner: &Runner<'_>, product: &Product, parent: Objec
     }
 }
 
-async fn define_loader(runner: &Runner<'_>, bytes: &[u8]) -> Result<(ClassId, MethodId, Pin)> {
-    let (name, length) = (runner.string(LOADER).await?, Value::Int(bytes.len() as i32));
+/// The JDK's own lookup, to which every member is open.
+pub(crate) async fn trusted_lookup(runner: &Runner<'_>) -> Result<Value> {
+    runner.jdk_class(LOOKUP).await?;
+    let trusted = inspect::static_field(runner.session, LOOKUP, "IMPL_LOOKUP").await?;
+    trusted.ok_or_else(|| DebuggerError::Unexpected(format!("{LOOKUP} has no IMPL_LOOKUP")))
+}
+
+/// Defines and initialises a class that needs only the JDK, and gives it with its new loader.
+pub(crate) async fn define_alone(runner: &Runner<'_>, name: &str, bytes: &[u8]) -> Result<(ClassId, Pin)> {
+    let (name, length) = (runner.string(name).await?, Value::Int(bytes.len() as i32));
     let bytes = byte_array(runner, bytes).await?;
     let home = runner.run("java.security.SecureClassLoader.<init>(Ljava/lang/ClassLoader;)", &[Value::Null]).await?;
     let define = "java.lang.ClassLoader.defineClass(Ljava/lang/String;[BII)";
     runner.run(define, &[home, name, bytes, Value::Int(0), length]).await?;
     let object = runner.run(FOR_NAME, &[name, Value::Boolean(true), home]).await?;
-    let class = runner.reflected_class(object).await?;
+    Ok((runner.reflected_class(object).await?, runner.keep(home).await?))
+}
+
+async fn define_loader(runner: &Runner<'_>, bytes: &[u8]) -> Result<(ClassId, MethodId, Pin)> {
+    let (class, home) = define_alone(runner, LOADER, bytes).await?;
     let methods = runner.session.send(reference_type::Methods { class }).await?;
     let load = methods.iter().find(|method| method.name == "load");
     let load = load.ok_or_else(|| DebuggerError::Unexpected(format!("{LOADER} has no method load")))?;
-    Ok((class, load.id, runner.keep(home).await?))
+    Ok((class, load.id, home))
 }
 
-async fn byte_array(runner: &Runner<'_>, bytes: &[u8]) -> Result<Value> {
+pub(crate) async fn byte_array(runner: &Runner<'_>, bytes: &[u8]) -> Result<Value> {
     let session = runner.session;
     let unmade = || DebuggerError::Unexpected("no array of bytes could be made in it".to_owned());
     let found = session.send(hotproof_jdwp::commands::vm::ClassesBySignature { signature: "[B".into() }).await?;

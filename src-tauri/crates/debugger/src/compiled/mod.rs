@@ -12,6 +12,7 @@ use hotproof_jdwp::{Location, ObjectId};
 
 pub use cache::SnippetCache;
 pub use compiler::{Compiler, rejected};
+pub(crate) use define::{byte_array, define_alone, trusted_lookup};
 
 use crate::calls::Runner;
 use crate::error::{Result, unless_gone};

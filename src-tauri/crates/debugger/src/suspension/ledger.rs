@@ -256,6 +256,10 @@ impl Ledger {
         self.holds.retain(|_, hold| matches!(hold.state, State::Awaited(_) | State::Borrowed | State::Pause));
     }
 
+    pub fn is_leaving(&self) -> bool {
+        self.leaving
+    }
+
     /// Whether every set that has arrived has been handled.
     pub fn is_idle(&self) -> bool {
         !self.holds.values().any(|hold| matches!(hold.state, State::Queued | State::Processing { .. }))

@@ -11,7 +11,7 @@ use serde::Deserialize;
 
 use crate::work::{file_error, sha256};
 
-const JAR: &[u8] = include_bytes!(env!("HOTPROOF_AGENT_JAR"));
+pub const JAR: &[u8] = include_bytes!(env!("HOTPROOF_AGENT_JAR"));
 
 /// Writes the jar under `home`. Its name holds its hash, since JVMs keep it open across upgrades of Hotproof.
 pub fn install(home: &Path) -> Result<PathBuf, ToolError> {

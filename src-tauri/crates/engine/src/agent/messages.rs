@@ -38,6 +38,8 @@ pub struct Hello {
     pub java_version: u16,
     pub java_home: PathBuf,
     pub started_at: EpochMillis,
+    /// By the JVM's own clock.
+    pub now: Option<EpochMillis>,
     pub main_class: Option<String>,
     pub journal: Option<String>,
 }

@@ -18,12 +18,12 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{json, value::RawValue};
 use tokio::{
-    io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader},
+    io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader, DuplexStream},
     net::TcpStream,
     sync::{mpsc, oneshot, watch},
 };
 
-pub use files::{Endpoint, agent_option, class_file, endpoint_folder, install};
+pub use files::{Endpoint, JAR, agent_option, class_file, endpoint_folder, install};
 use messages::{EndedRequest, Hello, Records};
 
 const PROTOCOL_VERSION: u32 = 1;
@@ -88,10 +88,24 @@ impl Agent {
         let stream = connecting.await.map_err(|_| AgentError::Timeout(timeout))?.map_err(|_| AgentError::Closed)?;
         stream.set_nodelay(true).map_err(|_| AgentError::Closed)?;
         let (reader, writer) = stream.into_split();
-        let agent = Agent::over(BufReader::new(reader), writer, on_records);
-        let greeting = json!({"version": PROTOCOL_VERSION, "secret": endpoint.secret, "project": project});
-        let hello = agent.request("hello", greeting, timeout).await?;
-        Ok((agent, hello))
+        Agent::over(BufReader::new(reader), writer, on_records).greet(&endpoint.secret, project, timeout).await
+    }
+
+    /// Through the debugger's tunnel, which asks for no secret.
+    pub async fn through(
+        tunnel: DuplexStream,
+        project: &str,
+        timeout: Duration,
+        on_records: impl Fn(Records) + Send + 'static,
+    ) -> Result<(Agent, Hello), AgentError> {
+        let (reader, writer) = tokio::io::split(tunnel);
+        Agent::over(reader, writer, on_records).greet("", project, timeout).await
+    }
+
+    async fn greet(self, secret: &str, project: &str, timeout: Duration) -> Result<(Agent, Hello), AgentError> {
+        let greeting = json!({"version": PROTOCOL_VERSION, "secret": secret, "project": project});
+        let hello = self.request("hello", greeting, timeout).await?;
+        Ok((self, hello))
     }
 
     fn over(

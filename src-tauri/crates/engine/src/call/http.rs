@@ -23,6 +23,7 @@ use crate::{
         messages::{Counts, Records},
     },
     connection::{Connection, agent_error},
+    remote::courier,
     web::{
         self, Request,
         client::{Answer, Link, Outgoing},
@@ -74,13 +75,14 @@ impl Call {
             let why = connection.status().err().unwrap_or_default();
             ToolError::invalid(format!("An http request needs Hotproof's agent in the JVM. {why}"))
         })?;
-        let address = own_server(connection, request.port).await?;
-        let outgoing = request.outgoing(address.port(), &self.id.0, self.input.headers.clone().unwrap_or_default())?;
-        let link = connect(address).await.map_err(|why| {
-            ToolError::new(ErrorCode::InvocationFailed, format!("Nothing was sent: {address} did not answer ({why})."))
-        })?;
+        let port = web_port(connection, request.port)?;
+        let outgoing = request.outgoing(port, &self.id.0, self.input.headers.clone().unwrap_or_default())?;
         let about = json!({"invocationId": self.id, "evictCaches": self.input.evict_caches == Some(true)});
-        let (served, Exchange { answer, broke, took }) = follow(agent, about, link, outgoing).await?;
+        let exchange = |link| follow(agent, about, link, outgoing);
+        let (served, Exchange { answer, broke, took }) = match connection.mirror() {
+            Some(_) => courier::relayed(agent, &self.id, port, exchange).await?,
+            None => exchange(link_to(own_server(connection, port).await?).await?).await?,
+        };
 
         let (label, mut invocation) = (&self.input.method_name, self.begun(connection));
         let failure = match (&answer, broke) {
@@ -109,13 +111,17 @@ impl Call {
     }
 }
 
-/// The address comes from the system's table of this JVM's sockets, so no request can go anywhere else.
-async fn own_server(connection: &Connection, named: Option<u16>) -> Result<SocketAddr, ToolError> {
+fn web_port(connection: &Connection, named: Option<u16>) -> Result<u16, ToolError> {
     let name = connection.session_name();
-    let port = named.or_else(|| connection.status().ok()?.web_port).ok_or_else(|| {
+    named.or_else(|| connection.status().ok()?.web_port).ok_or_else(|| {
         ToolError::invalid(format!("No web server was found in {name}, or it has several ports."))
             .hint("Name the port in the path, as in http://localhost:8080/orders.")
-    })?;
+    })
+}
+
+/// The address comes from the system's table of this JVM's sockets, so no request can go anywhere else.
+async fn own_server(connection: &Connection, port: u16) -> Result<SocketAddr, ToolError> {
+    let name = connection.session_name();
     let pid = connection.jvm.pid.filter(|_| !connection.is_channel_port(port));
     let address = work::blocking(move || hotproof_host::address_served_by(pid?, port)).await?;
     address.ok_or_else(|| {
@@ -123,9 +129,15 @@ async fn own_server(connection: &Connection, named: Option<u16>) -> Result<Socke
     })
 }
 
-async fn connect(address: SocketAddr) -> Result<Link, String> {
-    let stream = timeout(CONNECT_TIMEOUT, TcpStream::connect(address)).await.map_err(|error| error.to_string())?;
-    Link::over(stream.map_err(|error| error.to_string())?).await
+async fn link_to(address: SocketAddr) -> Result<Link, ToolError> {
+    let connect = async {
+        let stream = timeout(CONNECT_TIMEOUT, TcpStream::connect(address)).await??;
+        stream.set_nodelay(true)?;
+        Link::over(stream).await.map_err(std::io::Error::other)
+    };
+    connect.await.map_err(|why| {
+        ToolError::new(ErrorCode::InvocationFailed, format!("Nothing was sent: {address} did not answer ({why})."))
+    })
 }
 
 /// Ends when both sides have: a filter may work on after the answer, and closing the socket early would abort it.

@@ -133,6 +133,9 @@ impl Call {
         self.input.headers = Some(headers::merged(engine, connection, given, &mut self.notes));
         let default_loader = connection.defaults.lock().loader.clone().map(|loader| loader.identity);
         self.input.class_loader_identity = self.input.class_loader_identity.take().or(default_loader);
+        if let Some(agent) = connection.agent().filter(|_| connection.mirror().is_some()) {
+            crate::remote::courier::send_files(engine, agent, &mut self.arguments).await?;
+        }
         match connection.agent() {
             Some(agent) => self.compiled = self.compile(engine, connection, agent).await?,
             None if self.http.is_none() => self.fit_to_debug_tools(engine, caller).await?,

@@ -7,5 +7,6 @@ mod finding;
 mod launching;
 mod proving;
 mod records;
+mod remote;
 mod session;
 mod workbench;

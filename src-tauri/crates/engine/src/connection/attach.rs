@@ -113,7 +113,7 @@ pub async fn debugger_first(
     let pid = if is_local { work::blocking(owner).await? } else { None };
     let why = match pid {
         Some(_) => "The agent is loaded when a tool first needs it, which it cannot be while all threads are held.",
-        None => "The agent can be loaded only into a JVM of this user on this machine.",
+        None => "This is no JVM of yours on this machine, so it gets the agent only with loadAgent: true.",
     };
     let debugger = JoinedDebugger { session: Arc::new(debugger), host, port: Some(port) };
     debugger_only(engine, debugger, Local { pid: pid.unwrap_or(0), ..Local::default() }, why.into(), pid.is_some())
@@ -129,6 +129,11 @@ pub async fn with_agent(
     match (&connection.channel, connection.jvm.pid) {
         (Channel::DebuggerOnly { agent_deferred: true, .. }, Some(pid)) if connection.is_active() => {
             local(engine, Local { pid, ..Local::default() }, work::DEFAULT_WAIT, caller).await
+        }
+        // The agent may be on its way through the debug port.
+        (Channel::DebuggerOnly { .. }, None) => {
+            drop(engine.connections.connecting.lock().await);
+            engine.connections.by_id(&connection.id)
         }
         _ => Ok(connection),
     }
@@ -190,7 +195,7 @@ pub fn connected_at(engine: &Engine, host: &str, port: u16) -> Option<Arc<Connec
         .find(|it| is_same_host(&it.jvm.host, host) && it.debugger().is_ok_and(|it| it.port == Some(port)))
 }
 
-pub(super) fn is_same_host(one: &str, other: &str) -> bool {
+pub fn is_same_host(one: &str, other: &str) -> bool {
     one == other || (is_loopback(one) && is_loopback(other))
 }
 
@@ -304,7 +309,7 @@ async fn through_agent(
     };
     let debugger = Mutex::new(Err("The debugger has not been attached.".into()));
     let channel =
-        Channel::Agent(Box::new(AgentChannel { agent, port, instance_id: hello.instance_id, status, debugger }));
+        Channel::Agent(Box::new(AgentChannel { agent, port, instance_id: hello.instance_id, status, debugger, mirror: None }));
     let ledger = Mutex::new(Ledger::from_journal(hello.journal.as_deref(), &id));
     Ok(Connection {
         id,

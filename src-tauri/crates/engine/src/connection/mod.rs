@@ -6,6 +6,7 @@ mod describe;
 mod held;
 pub mod overview;
 mod registry;
+pub mod tunnel;
 
 use std::{path::PathBuf, sync::Arc, time::Duration};
 
@@ -24,6 +25,7 @@ use crate::{
     capture::Capture,
     debug::Expressions,
     debugtools::{DebugTools, ONLY_CALLS},
+    remote::Mirror,
     swap::{Ledger, Workbench},
 };
 pub use registry::Registry;
@@ -73,6 +75,8 @@ pub struct AgentChannel {
     status: Mutex<AgentStatus>,
     /// Or why there is none.
     debugger: Mutex<Result<JoinedDebugger, String>>,
+    /// Only for a channel that runs through the debug port.
+    mirror: Option<Mirror>,
 }
 
 #[derive(Clone)]
@@ -190,6 +194,10 @@ impl Connection {
         engine.announce_connections();
         *self.workbench.lock().await = Workbench::default();
         self.expressions.close().await;
+        // A tunnel can drop while its JVM runs on. Only the next one to that address tells.
+        if self.jvm.pid.is_none() && engine.connections.by_id(&self.id).is_ok_and(|latest| latest.mirror().is_some()) {
+            return;
+        }
         // Its sockets close a moment before a process is gone.
         for _ in 0..20 {
             if self.jvm.pid.is_none_or(|pid| !hotproof_host::is_alive(pid)) {

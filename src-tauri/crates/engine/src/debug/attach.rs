@@ -12,7 +12,7 @@ use super::diagnose;
 use crate::{
     Engine,
     connection::{attach, debugger_error},
-    work,
+    remote, work,
 };
 
 const DEFAULT_PORT: u16 = 5005;
@@ -49,9 +49,12 @@ impl Address {
 }
 
 pub async fn connect(engine: &Engine, input: ConnectInput, caller: &Caller) -> Result<Attachment, ToolError> {
-    dial(engine, &Address::new(engine, input.connection_id, input.host, input.port)?, CONNECT_TIMEOUT, false, caller)
-        .await
-        .map_err(failed)
+    let address = Address::new(engine, input.connection_id, input.host, input.port)?;
+    let reply = dial(engine, &address, CONNECT_TIMEOUT, false, caller).await.map_err(failed)?;
+    if let Some(id) = reply.connection_id.as_ref().filter(|_| input.load_agent == Some(true)) {
+        remote::load_agent(engine, engine.connections.by_id(id)?, caller).await?;
+    }
+    Ok(reply)
 }
 
 pub async fn wait_for_attach(
@@ -76,6 +79,7 @@ pub async fn reconnect(engine: &Engine, id: Option<ConnectionId>, caller: &Calle
         ToolError::new(ErrorCode::NoDebuggerSession, "There is no debug port to attach to again.")
             .hint("Use jdwp_wait_for_attach, or launch the program again. Either keeps the breakpoints.")
     })?;
+    let remote = seat.connection.as_ref().and_then(|id| engine.remotes.leave(id));
     let pid = seat.connection.and_then(|id| engine.connections.by_id(&id).ok()?.jvm.pid);
     work::to_the_end(async move {
         seat.desk.detach().await;
@@ -94,12 +98,22 @@ pub async fn reconnect(engine: &Engine, id: Option<ConnectionId>, caller: &Calle
         };
         port = tokio::time::timeout(RECONNECT_TIMEOUT, listening).await.ok().flatten().map_or(port, |it| it.1);
     }
-    dial(engine, &Address { host, port }, RECONNECT_TIMEOUT, false, caller).await.map_err(failed)
+    let reply = dial(engine, &Address { host, port }, RECONNECT_TIMEOUT, false, caller).await.map_err(failed)?;
+    // The agent's channel went with the debugger that carried it.
+    if let Some(target) = remote.filter(|target| target.address.port == port && reply.stop.is_none()) {
+        remote::attach(engine, target, RECONNECT_TIMEOUT, caller).await?;
+        engine.remotes.pass_on_news(caller);
+    }
+    Ok(reply)
 }
 
 pub async fn disconnect(engine: &Engine, id: Option<ConnectionId>, caller: &Caller) -> Result<Dropped, ToolError> {
     let owner = engine.clone();
-    let leave = |desk: std::sync::Arc<hotproof_debugger::Desk>, client| async move {
+    let connection = engine.choose_seat(id.as_ref(), caller.client)?.connection;
+    let leave = |desk: std::sync::Arc<hotproof_debugger::Desk>, client: hotproof_debugger::Client| async move {
+        if let Some(id) = connection.filter(|_| client.is_alone) {
+            owner.remotes.leave(&id);
+        }
         let dropped = desk.disconnect(client).await?;
         if dropped.detached {
             owner.debugging.0.lock().forget(&desk);

@@ -41,7 +41,10 @@ fn failed(error: ProjectError) -> ToolError {
 impl Connection {
     /// The class path is asked for each time, since a Spring Boot jar gets its own only while it starts.
     pub(super) async fn workshop(&self, engine: &Engine) -> Result<MappedMutexGuard<'_, Workshop>, ToolError> {
-        let class_path = swap::class_path(self).await?;
+        let mut class_path = swap::class_path(self).await?;
+        if let Some(mirror) = self.mirror() {
+            class_path.extend(mirror.libraries(engine).await?);
+        }
         let mut kept = self.expressions.workshop.lock().await;
         let workshop = match kept.take().filter(|workshop| workshop.class_path() == class_path) {
             Some(workshop) => workshop,

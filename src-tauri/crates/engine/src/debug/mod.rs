@@ -75,6 +75,13 @@ impl Debugging {
         self.0.lock().all.iter().rfind(|seat| seat.connection.as_ref() == Some(connection)).cloned()
     }
 
+    /// Has a connection that is not seated yet take over the desk, and so the breakpoints, of one that has closed.
+    pub fn hand_over(&self, from: &ConnectionId, to: &ConnectionId) {
+        let mut seats = self.0.lock();
+        let is_theirs = |seat: &&mut Seat| seat.connection.as_ref() == Some(from) && !seat.desk.is_attached();
+        seats.all.iter_mut().filter(is_theirs).for_each(|seat| seat.connection = Some(to.clone()));
+    }
+
     pub fn waiting(&self, client: ClientId) -> Option<Seat> {
         self.0.lock().waiting(client).cloned()
     }

@@ -74,6 +74,7 @@ impl Engine {
         self.history.archive.secrets.lock().learn(&input);
         let entry =
             (caller.client.kind != ClientKind::Window).then(|| self.begin_activity(tool, &input, changes, caller));
+        self.remotes.pass_on_news(caller);
         let reply = match self.oversight.admit(tool, changes, caller) {
             Ok(()) => hotproof_api::dispatch(self, tool, input.clone(), caller).await,
             Err(refusal) => refusal.into(),

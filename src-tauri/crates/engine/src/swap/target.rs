@@ -25,7 +25,11 @@ async fn ask<T: DeserializeOwned>(agent: &Agent, op: &str, body: Value) -> Resul
     agent.request(op, body, TIMEOUT).await.map_err(|error| agent_error(error, ErrorCode::HotswapFailed))
 }
 
+/// Of files on this machine.
 pub async fn class_path(connection: &Connection) -> Result<Vec<String>, ToolError> {
+    if let Some(mirror) = connection.mirror() {
+        return mirror.class_path(connection).await;
+    }
     match &connection.channel {
         Channel::Agent(channel) => {
             Ok(ask::<messages::ClassPath>(&channel.agent, "class_path", json!({})).await?.entries)

@@ -9,7 +9,10 @@ use hyper::{
     client::conn::http1::{Builder, SendRequest},
 };
 use hyper_util::rt::TokioIo;
-use tokio::{net::TcpStream, task::JoinSet};
+use tokio::{
+    io::{AsyncRead, AsyncWrite},
+    task::JoinSet,
+};
 
 const MAX_HEADERS: usize = 500;
 
@@ -30,8 +33,7 @@ pub struct Link {
 }
 
 impl Link {
-    pub async fn over(stream: TcpStream) -> Result<Link, String> {
-        stream.set_nodelay(true).map_err(|error| error.to_string())?;
+    pub async fn over(stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static) -> Result<Link, String> {
         let handshake =
             Builder::new().title_case_headers(true).max_headers(MAX_HEADERS).handshake(TokioIo::new(stream));
         let (sender, connection) = handshake.await.map_err(explained)?;

@@ -27,6 +27,11 @@ import dev.hotproof.agent.jvm.Internals;
 import dev.hotproof.agent.jvm.Mappings;
 import dev.hotproof.agent.jvm.Resources;
 import dev.hotproof.agent.jvm.Spring;
+import dev.hotproof.agent.remote.Courier;
+import dev.hotproof.agent.remote.Installer;
+import dev.hotproof.agent.remote.Tunnels;
+import dev.hotproof.agent.resources.Overlay;
+import dev.hotproof.agent.resources.ResourceHooks;
 import dev.hotproof.boot.Identity;
 import java.io.File;
 import java.io.IOException;
@@ -43,6 +48,8 @@ final class Services implements Server.Handler {
     private final ServerHooks servers = new ServerHooks();
     private final Exchanges exchanges = new Exchanges(recorder, servers, this::hasJournal);
     private final Announcements announcements = new Announcements();
+    private final Overlay overlay = new Overlay();
+    private final Courier courier;
     private final ClassBytes classes;
     private final Calling calling;
     private final Server server;
@@ -51,14 +58,20 @@ final class Services implements Server.Handler {
     Services(Instrumentation instrumentation, File jar) throws IOException {
         this.jar = jar;
         server = new Server(this);
+        courier = new Courier(server.address().get("port").getAsInt());
         Runtime.getRuntime().addShutdownHook(Daemons.create("exit", this::exit));
         recorder.awaitFirstBackend();
-        classes = new ClassBytes(instrumentation, Arrays.asList(handoffs, new CacheHooks(), servers, new ReactorHooks(), recorder.logHooks, recorder.jdbcHooks));
+        classes = new ClassBytes(instrumentation, Arrays.asList(handoffs, new CacheHooks(), servers, new ReactorHooks(), new ResourceHooks(),
+                recorder.logHooks, recorder.jdbcHooks));
         calling = new Calling(classes, recorder, this);
         classes.install();
+        Tunnels.serve(server);
     }
 
     void announce(String folder) {
+        if (Installer.UNANNOUNCED.equals(folder)) {
+            return;
+        }
         JsonObject address = server.address();
         address.addProperty("instanceId", Identity.INSTANCE_ID);
         try {
@@ -83,6 +96,14 @@ final class Services implements Server.Handler {
                 return Json.object("classes", classes.describe(names(request), Application.loader()));
             case "read_resources":
                 return resources(names(request));
+            case "serve_resources":
+                return overlay.serve(request);
+            case "put_file":
+            case "relay_open":
+            case "relay_write":
+            case "relay_read":
+            case "relay_close":
+                return courier.answer(op, request);
             case "swap":
                 return swap(request);
             case "put_journal":
@@ -122,6 +143,7 @@ final class Services implements Server.Handler {
 
     @Override
     public void disconnected() {
+        courier.disconnected();
         exchanges.disconnected();
         recorder.disconnected();
         calling.disconnected();
@@ -141,6 +163,7 @@ final class Services implements Server.Handler {
         hello.addProperty("javaVersion", Internals.JAVA_VERSION);
         hello.addProperty("javaHome", System.getProperty("java.home"));
         hello.addProperty("startedAt", Application.startedAt());
+        hello.addProperty("now", System.currentTimeMillis());
         hello.addProperty("mainClass", Application.MAIN_CLASS);
         hello.addProperty("journal", journal);
         return hello;

@@ -6,25 +6,25 @@ import java.io.BufferedInputStream;
 import java.io.Closeable;
 import java.io.DataInputStream;
 import java.io.IOException;
-import java.net.Socket;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 
-/** A socket that carries frames: a length, then that much JSON. */
+/** A pair of streams that carries frames: a length, then that much JSON. */
 public final class Connection implements Closeable {
     static final int LARGEST_FRAME = 64 << 20;
 
-    private final Socket socket;
     private final DataInputStream in;
+    private final OutputStream out;
 
-    Connection(Socket socket) throws IOException {
-        this.socket = socket;
-        socket.setTcpNoDelay(true);
-        in = new DataInputStream(new BufferedInputStream(socket.getInputStream()));
+    /** Closing {@code out} must end {@code in} too, as it does for a socket. */
+    public Connection(InputStream in, OutputStream out) {
+        this.in = new DataInputStream(new BufferedInputStream(in));
+        this.out = out;
     }
 
-    JsonObject read(int largest, int timeoutMillis) throws IOException {
-        socket.setSoTimeout(timeoutMillis);
+    JsonObject read(int largest) throws IOException {
         int length = in.readInt();
         if (length < 0 || length > largest) {
             throw new IOException("A frame of " + length + " bytes is past the limit of " + largest);
@@ -47,7 +47,7 @@ public final class Connection implements Closeable {
         byte[] frame = ByteBuffer.allocate(4 + body.length).putInt(body.length).put(body).array();
         try {
             synchronized (this) {
-                socket.getOutputStream().write(frame);
+                out.write(frame);
             }
         } catch (IOException gone) {
             close();
@@ -57,7 +57,7 @@ public final class Connection implements Closeable {
     @Override
     public void close() {
         try {
-            socket.close();
+            out.close();
         } catch (IOException alreadyGone) {
             // Nothing is left to release.
         }

@@ -92,8 +92,11 @@ public final class Server {
 
     private void serve(Socket accepted) {
         try (Socket socket = accepted) {
-            Connection connection = new Connection(socket);
-            JsonObject hello = connection.read(LARGEST_HELLO, HELLO_TIMEOUT_MILLIS);
+            socket.setTcpNoDelay(true);
+            socket.setSoTimeout(HELLO_TIMEOUT_MILLIS);
+            Connection connection = new Connection(socket.getInputStream(), socket.getOutputStream());
+            JsonObject hello = connection.read(LARGEST_HELLO);
+            socket.setSoTimeout(0);
             if (isGenuine(hello) && admit(connection, hello)) {
                 converse(connection, hello);
             }
@@ -101,6 +104,18 @@ public final class Server {
             // The peer left or broke the framing; either way its socket is closed.
         } finally {
             sockets.release();
+        }
+    }
+
+    /** Serves a backend that needs no secret, until it leaves. */
+    public void serveTrusted(Connection given) {
+        try (Connection connection = given) {
+            JsonObject hello = connection.read(LARGEST_HELLO);
+            if (admit(connection, hello)) {
+                converse(connection, hello);
+            }
+        } catch (IOException | InterruptedException | Refusal ended) {
+            // As for a socket.
         }
     }
 
@@ -133,7 +148,7 @@ public final class Server {
             reply(connection, hello);
             handler.connected(connection);
             while (true) {
-                dispatch(connection, connection.read(Connection.LARGEST_FRAME, 0));
+                dispatch(connection, connection.read(Connection.LARGEST_FRAME));
             }
         } finally {
             connection.close();
@@ -159,7 +174,7 @@ public final class Server {
                 requests.release();
             }
         };
-        if (Json.text(request, "op", "").matches("invoke|evaluate|await_request")) {
+        if (Json.text(request, "op", "").matches("invoke|evaluate|await_request|relay_read|relay_write")) {
             Daemons.start("call", answer);
         } else {
             chores.add(answer);
