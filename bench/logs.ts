@@ -65,7 +65,7 @@ test("the log panel with 100,000 records, taking 2,000 more a second", async () 
   const number = (text: string) => Number(/([\d,]+)\D*$/.exec(text)?.[1]?.replaceAll(",", "") ?? 0);
   /** All that the window has taken in, also while the list is held. */
   const received = async () => {
-    const texts = await window.texts("#logs .tally, #logs .newer");
+    const texts = await window.texts("#logs .tally, #logs .newer span");
     return texts.reduce((sum, text) => sum + number(text), 0);
   };
   jvm.send(String(FILLING_RATE));

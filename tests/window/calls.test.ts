@@ -93,7 +93,7 @@ test("a saved call is replayed from the terminal, which the history shows", asyn
   const { stdout } = await workspace.hotproof(["call", "invoke_java_method", '{"savedCall": "bulk quote"}']);
   expect(stdout).toContain("total=275.00");
   await listed(`${named("Past calls")} [role=option]`).toEqual(
-    Array(2).fill(expect.stringContaining("PricingService.quote")),
+    Array(2).fill(expect.stringContaining("quote PricingService")),
   );
 });
 

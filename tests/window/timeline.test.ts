@@ -118,18 +118,18 @@ test("a window opened after a proof shows it, each file against a text that the 
   await openWindow();
 
   await diff().toEqual([
-    '− return "café";',
-    '+ return "juice"; [not reached]',
-    'return "edited"; [not reached]',
     "− int total = count * 10;",
     "+ int total = count * 12; [ran]",
     "− total += 1;",
     "+ total -= 1; [not reached]",
+    '− return "café";',
+    '+ return "juice"; [not reached]',
+    'return "edited"; [not reached]',
   ]);
   expect(await window.texts(`${ENTRY} .origin`)).toEqual([
+    "against what the JVM ran",
     expect.stringMatching(/^against git [0-9a-f]+$/),
     "new source only",
-    "against what the JVM ran",
   ]);
   expect(await window.text(VERDICT)).toBe("PARTLY PROVEN");
   expect(await window.text(named("Stages"))).toMatch(/Compile [\d.]+ m?s Swap [\d.]+ m?s Read back [\d.]+ m?s Call/);
@@ -204,7 +204,7 @@ test("a held list stands still and counts what it misses; a search and a call na
   await listed(rowsOf("logs")).toEqual([expect.stringContaining("Charged 24")]);
   await window.click(`#logs ${named("Hold the list")}`);
   await prove("Till.total", 2);
-  await shown("#logs .newer").toMatch(/^\d newer log record/);
+  await shown("#logs .newer span").toMatch(/^\d newer log record/);
   expect(await window.texts(rowsOf("logs"))).toHaveLength(1);
   await window.click("#logs .newer");
   await listed(rowsOf("logs")).toHaveLength(2);

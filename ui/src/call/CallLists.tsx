@@ -7,7 +7,7 @@ import { judge } from "../hotswap/judgement.ts";
 import { day } from "../hotswap/Timeline.tsx";
 import { type Entry, findEntry, isLost } from "../session/session.ts";
 import { useSession } from "../session/store.ts";
-import { clock, words } from "../text/format.ts";
+import { clock, simpleName, words } from "../text/format.ts";
 import { draftOfPast, useDesk } from "./draft.ts";
 import { draftOf, given } from "./input.ts";
 import { draftName } from "./names.ts";
@@ -65,13 +65,14 @@ export function CallLists({ shown }: { shown: PastCall | undefined }) {
       >
         {({ call }) => {
           const { label, tone } = standing(call, timeline);
-          const name = draftName(draftOfPast(call, saved)) || String(given(call.input).savedCall);
+          const draft = draftOfPast(call, saved);
+          const name = draftName(draft) || String(given(call.input).savedCall);
           const isOld = call.startedAt < beganAt && day(call.startedAt) !== day(beganAt);
           return (
             <>
               <span className="call-dot" role="img" aria-label={label} title={label} data-tone={tone} />
               <span className="clipped fill" title={`${name}, by ${call.by}`}>
-                {name}
+                {draft.methodName || name} <span className="muted">{simpleName(draft.className)}</span>
               </span>
               <span className="muted">{isOld ? day(call.startedAt) : clock(call.startedAt).slice(0, 5)}</span>
             </>

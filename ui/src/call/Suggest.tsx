@@ -86,7 +86,7 @@ export function Suggest({ label, placeholder, value, offers, onChange }: Props) 
       {shown.length > 0 && (
         <div
           id={id}
-          className="offers"
+          className="suggestions"
           role="listbox"
           aria-label={`${label}: choices`}
           tabIndex={-1}

@@ -68,12 +68,15 @@ function Changes({ entry: { operation, run } }: { entry: Entry }) {
   const methods = changedMethods.filter(({ file }) => !hasDiff(file));
   const listed = new Set([...files, ...methods, ...changedResources].map(({ file }) => file));
   const others = operation.changedFiles.filter((path) => !listed.has(path));
+  // Where not all fit, the files whose code ran come first.
+  const wasEntered = (path: string) => changedMethods.some(({ file, ran }) => file === path && Boolean(ran));
+  const ordered = files.toSorted((left, right) => Number(wasEntered(right.file)) - Number(wasEntered(left.file)));
   if (!edit && running) return null;
   return (
     <>
       {edit && files.length > 0 && (
         <section className="diffs" aria-label="Source diff">
-          {files.map((edited) => (
+          {ordered.map((edited) => (
             <FileDiff key={edited.file} edited={edited} atSwap={edit.changedMethods} judged={changedMethods}>
               {changedMethods.filter(({ file }) => file === edited.file).map(methodCount)}
             </FileDiff>

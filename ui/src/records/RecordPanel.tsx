@@ -122,7 +122,7 @@ export function RecordPanel<T>({ kind, feed, admits, fold, tools, nothing }: Pro
             (total > 0 ? <Empty title={`No ${kind.noun} matches`}>Widen the filters above.</Empty> : nothing)}
           {feed.total > shown.total && (
             <button type="button" className="primary newer" onClick={follow}>
-              {count(feed.total - shown.total, `newer ${kind.noun}`)}
+              <span>{count(feed.total - shown.total, `newer ${kind.noun}`)}</span>
             </button>
           )}
         </div>
