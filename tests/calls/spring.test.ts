@@ -4,7 +4,7 @@ import { join } from "node:path";
 
 import { afterAll, beforeAll, expect, test } from "vitest";
 
-import { JDK17, type Jvm, ORDERS, PRICING, Workspace } from "../harness/index.ts";
+import { JDK17, type Jvm, ORDERS, PRICING, PRICING_FILE, Workspace } from "../harness/index.ts";
 import { run } from "../harness/processes.ts";
 import { Client } from "../debugger/rig.ts";
 import { addLab, labFile, PACKAGE } from "./lab.ts";
@@ -152,6 +152,33 @@ test("rollback shows the statements, those that JPA holds back too, and leaves t
   });
   expect(await stockOf("KETTLE")).toBe(500);
   expect((await call(`${ORDERS}#list`)).result).not.toContain("Ada");
+});
+
+test("compare combines with rollback and evictCaches, and works for a request", async () => {
+  workspace.edit(labFile("Stock"), "stock + 1", "stock + 2");
+  const { comparison, verdict } = await prove("Stock#add", ["KETTLE"], { compare: true, rollback: true });
+  const update = (by: number) => `update product set stock = stock + ${by} where sku = 'KETTLE' -- 1 row`;
+  expect(comparison).toMatchObject({ result: { same: true }, sql: { same: false }, notes: [] });
+  expect(comparison!.sql!.rows).toContainEqual({ before: update(1), after: update(2), skipped: 0 });
+  expect([verdict, await stockOf("KETTLE")]).toEqual(["PROVEN", 500]);
+  workspace.edit(labFile("Stock"), "stock + 2", "stock + 1");
+
+  workspace.edit(labFile("Rates"), "return base +", "return 10 + base +");
+  expect((await prove("Rates#rate", [5], { compare: true })).comparison).toMatchObject({
+    result: { same: true },
+    notes: expect.arrayContaining([expect.stringContaining("cache answered in the second call")]),
+  });
+  workspace.edit(labFile("Rates"), "return 10 + base +", "return base +");
+  const [row] = (await prove("Rates#rate", [5], { compare: true, evictCaches: true })).comparison!.result!.rows;
+  expect(Number(row!.before) - Number(row!.after)).toBe(10);
+
+  workspace.edit(PRICING_FILE, "subtotal.add(discount)", "subtotal.subtract(discount)");
+  const http = { path: "/quote?sku=KETTLE&quantity=10" };
+  const sent = (await client.ok("run_and_invoke", { http, compare: true })).data.comparison!;
+  expect(sent.summary).toMatch(/^The request was sent twice/);
+  expect(sent.result!.rows.filter(({ before, after }) => before !== after)).toEqual([
+    { before: '  "total": 275.00', after: '  "total": 225.00', skipped: 0 },
+  ]);
 });
 
 test("rollback takes in what a script sets up, which is no record of the call", async () => {

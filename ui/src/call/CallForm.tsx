@@ -131,6 +131,14 @@ export function CallForm({ draft }: { draft: Draft }) {
           <Field name="Options">{evict}</Field>
         </>
       )}
+      {draft.kind !== "test" && (
+        <Field name="Proof">
+          <div className="options">
+            {option("compare", "Compare (runs twice)", "Call before the swap too, and show what differs")}
+            {option("allowRestart", "May restart", "Restart a launched program when a swap is not enough")}
+          </div>
+        </Field>
+      )}
       {draft.kind === "test" && (
         <>
           <Field name="Test">

@@ -56,6 +56,8 @@ export function extrasOf(draft: Draft): string[] {
     "new JVM": draft.kind === "test" && draft.freshJvm,
     headers: draft.kind !== "test" && draft.headers.trim(),
     "evict caches": draft.kind !== "test" && draft.evictCaches,
+    "runs twice": draft.kind !== "test" && draft.compare,
+    "may restart": draft.kind !== "test" && draft.allowRestart,
     ...draft.others,
   };
   return Object.entries(extras).flatMap(([name, value]) => (value ? name : []));

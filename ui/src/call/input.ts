@@ -24,6 +24,8 @@ export const BLANK = {
   script: "",
   rollback: false,
   evictCaches: false,
+  compare: false,
+  allowRestart: false,
   trace: false,
   traceDepth: 3,
   traceOnly: "",
@@ -64,7 +66,8 @@ export function given(input: unknown): Input {
 
 export function draftOf(input: Input): Draft {
   const { className, methodName, parameterTypes, argsJson, beanName, http, test, headers, ...options } = given(input);
-  const { methodAroundName, rollback, evictCaches, traceMethodDTO, xxlJobParam, freshJvm, ...others } = options;
+  const { methodAroundName, rollback, evictCaches, traceMethodDTO, xxlJobParam, freshJvm, ...rest } = options;
+  const { compare, allowRestart, ...others } = rest;
   const request = given(http);
   const trace = given(traceMethodDTO);
   const types = parsed(parameterTypes);
@@ -94,6 +97,8 @@ export function draftOf(input: Input): Draft {
     script: textOf(methodAroundName),
     rollback: parsed(rollback) === true,
     evictCaches: parsed(evictCaches) === true,
+    compare: parsed(compare) === true,
+    allowRestart: parsed(allowRestart) === true,
     trace: parsed(trace.traceMethod) === true,
     traceDepth: Number(trace.traceMaxDepth ?? (trace.traceMethod ? 1 : BLANK.traceDepth)),
     traceOnly: textOf(trace.traceBusinessPackageRegexp),
@@ -114,9 +119,10 @@ export function inputOf(draft: Draft): Input {
   }
   const headers = headersOf(draft.headers);
   const evictCaches = draft.evictCaches || null;
+  const ofProof = { compare: draft.compare || null, allowRestart: draft.allowRestart || null };
   if (draft.kind === "http") {
     const http = given({ method: draft.verb, path: needed(draft.path, "path to request"), headers, body: draft.body });
-    return given({ ...draft.others, http, evictCaches });
+    return given({ ...draft.others, http, evictCaches, ...ofProof });
   }
   const trace = given({
     traceMethod: true,
@@ -139,6 +145,7 @@ export function inputOf(draft: Draft): Input {
     methodAroundName: draft.script,
     rollback: draft.rollback || null,
     evictCaches,
+    ...ofProof,
     traceMethodDTO: draft.trace ? trace : null,
   });
 }

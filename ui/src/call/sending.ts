@@ -2,7 +2,7 @@
 
 import { create } from "zustand";
 
-import { commands, type Outcome, type RunInput, type ToolError } from "../backend/bindings.ts";
+import { commands, type OperationId, type Outcome, type RunInput, type ToolError } from "../backend/bindings.ts";
 import { send } from "../backend/useCommand.ts";
 import { showPanel } from "../layout/panels.ts";
 import { currentConnection, select } from "../session/selection.ts";
@@ -57,9 +57,11 @@ export function draftedInput() {
 }
 
 function request(): Partial<RunInput> {
-  const { kind, withTypes } = currentDraft();
+  const { kind, withTypes, compare } = currentDraft();
+  // A comparison has to wait for its first call.
+  const timeoutMillis = compare ? null : PATIENCE_MILLIS;
   // A test runs in a JVM of its own.
-  const target = kind === "test" ? {} : { connectionId: connectionId(), timeoutMillis: PATIENCE_MILLIS };
+  const target = kind === "test" ? {} : { connectionId: connectionId(), timeoutMillis };
   return { ...target, ...(kind === "method" && { resultView: withTypes ? "DEBUG" : "JSON" }), ...draftedInput() };
 }
 
@@ -121,6 +123,13 @@ export const RELOAD = {
 };
 
 export const RELOAD_BUILT = { title: "Reload the class files that your own build wrote", run: () => reload(false) };
+
+/** Null stands for the latest swap that is in effect. */
+export function revert(operationId: OperationId | null): void {
+  showPanel("timeline");
+  const input = { operationId, sessionName: operationId === null ? connectionId() : null };
+  void begin((progress) => send(commands.revertHotswap, input, progress));
+}
 
 /** Null turns watch mode off. */
 export async function watch(savedCall: string | null): Promise<void> {

@@ -9,6 +9,7 @@ import { foldRepeats, type Statement } from "../sql/groups.ts";
 import { Flags, Took } from "../sql/SqlLine.tsx";
 import { SqlText } from "../sql/SqlText.tsx";
 import { count } from "../text/format.ts";
+import { ComparisonView } from "./ComparisonView.tsx";
 import { Part } from "./Part.tsx";
 
 export function CallView({ run, invocation }: { run: Run; invocation: Invocation }) {
@@ -16,6 +17,7 @@ export function CallView({ run, invocation }: { run: Run; invocation: Invocation
   const statements = foldRepeats(run.sql.map((record, number) => ({ number, record })));
   return (
     <>
+      {run.comparison && <ComparisonView comparison={run.comparison} />}
       <Part title={outcomeTitle(invocation)}>
         <Outcome invocation={invocation} />
         <CallFacts invocation={invocation} />

@@ -11,7 +11,9 @@ import { clock } from "../text/format.ts";
 import { CallView } from "./CallView.tsx";
 import { EditView } from "./EditView.tsx";
 import { isSwapLost, judge, judgeReload } from "./judgement.ts";
+import { Part } from "./Part.tsx";
 import { Remarks } from "./Remarks.tsx";
+import { RevertButton } from "./RevertButton.tsx";
 import { Stages } from "./Stages.tsx";
 
 const ICONS = { good: CircleCheck, warn: TriangleAlert, bad: CircleX, busy: CircleDot, plain: CircleMinus };
@@ -25,8 +27,10 @@ export function EntryView({ entry }: { entry: Entry }) {
     <article className="entry" aria-label="The open operation" tabIndex={0}>
       <Verdict entry={entry}>
         <Stages steps={run?.steps ?? operation.steps} />
+        <RevertButton operation={operation} />
       </Verdict>
       {error && !toldElsewhere && <Problem error={error} />}
+      <Part title="Restart">{[run?.restart && <p key="restart">{run.restart.message}</p>]}</Part>
       <EditView entry={entry} />
       {run?.invokeResult && <CallView run={run} invocation={run.invokeResult} />}
     </article>
@@ -40,7 +44,7 @@ export function Verdict({ entry, children }: { entry: Entry; children: ReactNode
   const judgedId = run?.judgedOperationId === operation.operationId ? null : (run?.judgedOperationId ?? null);
   const judged = useSession((session) => findEntry(session.timeline, judgedId))?.operation;
   const calledSince = operation.invocationIds.some((id) => id !== run?.invokeResult?.invocationId);
-  const summed = run && calledSince && operation.verdict !== run.verdict ? judgeReload(operation) : null;
+  const summed = run && calledSince && !operation.revertedBy && operation.verdict !== run.verdict ? judgeReload(operation) : null;
   return (
     <header className="verdict" data-tone={tone}>
       <div className="headline">

@@ -23,15 +23,21 @@ export const VERDICTS: Record<Verdict, Judgement> = {
   NO_CHANGES: { label: "NO CHANGES", tone: "plain", reason: "The JVM already runs these sources." },
   NOT_SWAPPED: { label: "NOT SWAPPED", tone: "bad", reason: "The JVM still runs the old code." },
   UNVERIFIED: { label: "UNVERIFIED", tone: "warn", reason: "The swap was accepted, but what runs cannot be counted." },
+  REVERTED: { label: "REVERTED", tone: "plain", reason: "A revert has taken this edit out of the JVM." },
 };
 
+const AFTER_REVERT = "The JVM was taken back to earlier code, so no edit is proven.";
+const FILES_STAY = "Your files were not touched, so the next proof or reload swaps their edits in again.";
+
 export function judge({ operation, run }: Entry): Judgement {
+  if (operation.revertedBy && !operation.reverts) return VERDICTS.REVERTED;
   return run ? judgeRun(run) : judgeReload(operation);
 }
 
 /** The backend's reasons are written for agents. Where they name tools or ids, the window has words of its own. */
 function judgeRun({ verdict, reason, invokeResult, judgedOperationId }: Run): Judgement {
   if (verdict === "NOT_SWAPPED") return { ...VERDICTS[verdict], reason: "Nothing was called." };
+  if (verdict === "REVERTED") return { ...VERDICTS[verdict], reason: AFTER_REVERT };
   if (verdict) {
     const sentences = reason
       .split(/(?<=\.) /)
@@ -45,7 +51,7 @@ function judgeRun({ verdict, reason, invokeResult, judgedOperationId }: Run): Ju
 }
 
 /** A reload's own verdict is summed over every call since. */
-export function judgeReload({ status, verdict, message, invocationIds }: Operation): Judgement {
+export function judgeReload({ status, verdict, message, invocationIds, reverts }: Operation): Judgement {
   switch (status) {
     case "COMPILING":
     case "RELOADING":
@@ -56,6 +62,7 @@ export function judgeReload({ status, verdict, message, invocationIds }: Operati
     case "NO_CHANGES":
       return VERDICTS.NO_CHANGES;
     case "SUCCESS":
+      if (reverts) return { label: "REVERT", tone: "busy", reason: `${AFTER_REVERT} ${FILES_STAY}` };
       if (verdict === null) return { label: "SWAPPED", tone: "plain", reason: message };
       if (verdict === "NOT_REACHED" && invocationIds.length === 0) {
         return {
@@ -77,6 +84,6 @@ export function isSwapLost({ operation, run }: Entry): boolean {
 export function subject({ operation, run }: Entry): string {
   if (run) return callName(run.invokeResult ?? run);
   const [first, ...others] = operation.changedFiles;
-  if (first === undefined) return "Reload";
+  if (first === undefined) return operation.reverts ? "Revert" : "Reload";
   return others.length === 0 ? fileName(first) : count(operation.changedFiles.length, "file");
 }

@@ -1,6 +1,6 @@
 import { Flame } from "lucide-react";
 
-import { PROVE, RELOAD, RELOAD_BUILT, watch } from "../call/sending.ts";
+import { PROVE, RELOAD, RELOAD_BUILT, revert, watch } from "../call/sending.ts";
 import { registerAction } from "../layout/actions.ts";
 import { registerPanel } from "../layout/panels.ts";
 import { useSession } from "../session/store.ts";
@@ -18,6 +18,7 @@ registerPanel({
 registerAction(PROVE);
 registerAction(RELOAD);
 registerAction(RELOAD_BUILT);
+registerAction({ title: "Revert the latest swap", run: () => revert(null) });
 registerAction({
   title: "Stop watching for saves",
   enabled: () => useSession.getState().replaying.savedCall !== null,
