@@ -15,6 +15,9 @@ const SOURCES = {
     System.in.read();
   }
   static int fee() { return TILL.fee; }
+  static String read(String name) throws Exception {
+    try (java.io.InputStream in = Main.class.getResourceAsStream(name)) { return new String(in.readAllBytes()); }
+  }
 }`,
   Size: "public enum Size { SMALL, LARGE }",
   Base: "public class Base {}",
@@ -32,6 +35,8 @@ const SOURCES = {
   }
 }`,
 };
+const SETTINGS = "src/main/resources/application.properties";
+const TEMPLATE = "src/main/resources/templates/home.html";
 
 describe.each(JDKS)("a launched program on JDK $name", (jdk) => {
   const files = Object.entries(SOURCES).map(([name, body]) => [fileOf(name), `package app; ${body}`]);
@@ -40,6 +45,8 @@ describe.each(JDKS)("a launched program on JDK $name", (jdk) => {
   let pid: string;
   beforeAll(async () => {
     workspace = Workspace.create({ files: Object.fromEntries(files) });
+    workspace.write(SETTINGS, "mode=1");
+    workspace.write(TEMPLATE, "one");
     const configurations = [{ name: "Till", mainClass: "app.Main", readyWhen: "ready" }];
     workspace.write(".hotproof/launch.json", JSON.stringify({ version: 1, configurations }));
     client.mcp = await workspace.mcp({ JAVA_HOME: jdk.home });
@@ -93,7 +100,7 @@ describe.each(JDKS)("a launched program on JDK $name", (jdk) => {
 
   test("a refused edit is restarted into, and is still counted", async () => {
     edit("Size", "LARGE", "LARGE, HUGE");
-    edit("Till", "    return \"Size \"", "    if (size == Size.HUGE) return \"too big\";\n    return \"Size \"");
+    edit("Till", '    return "Size "', '    if (size == Size.HUGE) return "too big";\n    return "Size "');
     const refused = await prove("Till.name", [0], { compare: true });
     expect(refused).toMatchObject({ verdict: "NOT_SWAPPED", restart: null, comparison: { beforeInvocationId: null } });
 
@@ -138,6 +145,24 @@ describe.each(JDKS)("a launched program on JDK $name", (jdk) => {
     const { invocationId } = run.invokeResult!;
     expect(await client.ok("get_invocation", { invocationId })).toMatchObject({ verdict: "PROVEN", result: "7" });
     expect((await client.fails("revert_hotswap")).code).toBe("HOTSWAP_CLASS_STRUCTURE_CHANGED");
+  });
+
+  test("configuration alone is in effect and UNVERIFIED, and a template beside it has to be read", async () => {
+    workspace.write(SETTINGS, "mode=2");
+    expect(await prove("Main.read", ["/application.properties"])).toMatchObject({
+      verdict: "UNVERIFIED",
+      restart: { restarted: true },
+      caveats: [],
+      result: "mode=2",
+    });
+    workspace.write(SETTINGS, "mode=3");
+    workspace.write(TEMPLATE, "two");
+    expect(await prove("Till.count", [])).toMatchObject({ verdict: "NOT_REACHED", restart: { restarted: true } });
+    expect(await prove("Main.read", ["/templates/home.html"])).toMatchObject({
+      verdict: "PROVEN",
+      restart: null,
+      result: "two",
+    });
   });
 
   test("the terminal compares across a restart", async () => {

@@ -15,12 +15,17 @@ export const commands = {
 	openSample: () => __TAURI_INVOKE<ToolError | null>("open_sample"),
 	runAndInvoke: (input: RunInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Run>>("run_and_invoke", { input, progress }),
 	compileAndReloadModifiedFiles: (input: ReloadInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Reloaded>>("compile_and_reload_modified_files", { input, progress }),
+	revertHotswap: (input: RevertInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Reloaded>>("revert_hotswap", { input, progress }),
 	getHotswapOperation: (input: OperationInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Operation>>("get_hotswap_operation", { input, progress }),
 	getDebugToolsStatus: (input: NoInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Status>>("get_debug_tools_status", { input, progress }),
 	listAttachableJvms: (input: NoInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<JvmList>>("list_attachable_jvms", { input, progress }),
 	attachLocalJvm: (input: AttachInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Attached>>("attach_local_jvm", { input, progress }),
 	connectDebugToolsAgent: (input: DebugToolsInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Attached>>("connect_debug_tools_agent", { input, progress }),
 	listDebugToolsConnections: (input: NoInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<ConnectionList>>("list_debug_tools_connections", { input, progress }),
+	attachRemoteJvm: (input: RemoteInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<RemoteTarget>>("attach_remote_jvm", { input, progress }),
+	listRemoteTargets: (input: NoInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<RemoteTargetList>>("list_remote_targets", { input, progress }),
+	saveRemoteTarget: (input: SaveRemoteInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<RemoteTargetList>>("save_remote_target", { input, progress }),
+	deleteRemoteTarget: (input: RemoteNameInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<RemoteTargetList>>("delete_remote_target", { input, progress }),
 	listDebugToolsRunConfigurations: (input: ConfigurationFilter, progress: Channel<string>) => __TAURI_INVOKE<Outcome<ConfigurationList>>("list_debug_tools_run_configurations", { input, progress }),
 	executeDebugToolsRunConfiguration: (input: LaunchInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Launched>>("execute_debug_tools_run_configuration", { input, progress }),
 	controlLaunchedProgram: (input: ControlInput, progress: Channel<string>) => __TAURI_INVOKE<Outcome<Controlled>>("control_launched_program", { input, progress }),
@@ -434,6 +439,27 @@ export type Cleared = {
 	kept: number,
 };
 
+export type Compared = {
+	same: boolean,
+	/**  The lines that differ, with a few around them. */
+	rows: Row[],
+	/**  Differing lines that did not fit. */
+	omitted: number,
+};
+
+export type Comparison = {
+	/**  How often the method ran, and what differs. */
+	summary: string,
+	/**  The call before the swap; null when there was none. */
+	beforeInvocationId: InvocationId | null,
+	/**  Each of these three is null when it could not be compared. */
+	result: Compared | null,
+	logs: Compared | null,
+	sql: Compared | null,
+	/**  What else may have made a difference, or hidden one. */
+	notes: string[],
+};
+
 export type Configuration = {
 	name: string,
 	typeName: string,
@@ -492,6 +518,8 @@ export type ConnectInput = {
 	host: string | null,
 	/**  Default: --port, else JVM_JDWP_PORT, else 5005. */
 	port: number | null,
+	/**  Send the agent in through this port, for a JVM that is not local. */
+	loadAgent: boolean | null,
 	/**  Default: the JVM used last. */
 	connectionId: ConnectionId | null,
 };
@@ -1277,6 +1305,13 @@ export type LogpointInput = {
 	connectionId: ConnectionId | null,
 };
 
+/**  A swap that went with the JVM which was at this address before. */
+export type LostSwap = {
+	operationId: OperationId,
+	startedAt: EpochMillis,
+	changedFiles: string[],
+};
+
 export type MappingOrigin = 
 /**  Read from the sources; no connected JVM is known to serve it. */
 "SOURCES" | 
@@ -1387,6 +1422,10 @@ export type Operation = {
 	invocationIds: InvocationId[],
 	/**  The JVM, or its class loader, has gone, and this swap with it. */
 	lost: boolean,
+	/**  For a revert: the operation before which its code is from. */
+	reverts: OperationId | null,
+	/**  The revert that undid it. */
+	revertedBy: OperationId | null,
 };
 
 /**  One reload. */
@@ -1609,6 +1648,49 @@ export type ReloadInput = {
 /**  The reply to a reload: its operation, failing as that does. */
 export type Reloaded = Operation;
 
+export type RemoteInput = {
+	/**  A saved target, in place of host and port. */
+	name: string | null,
+	/**  Default localhost. */
+	host: string | null,
+	/**  The debug (JDWP) port. */
+	port: number | null,
+	/**  Send the agent in through that port, as verdicts, logs and SQL need. Default false, or as saved. */
+	loadAgent: boolean | null,
+	/**  Default 30000, at most 120000. */
+	waitMillis: number | null,
+};
+
+export type RemoteNameInput = {
+	/**  From list_remote_targets. */
+	name: string,
+};
+
+export type RemoteState = "CONNECTED" | 
+/**  Its link has dropped, and Hotproof keeps trying. */
+"RECONNECTING" | "DISCONNECTED";
+
+export type RemoteTarget = {
+	/**  Null when it is not saved. */
+	name: string | null,
+	host: string,
+	port: number,
+	loadAgent: boolean,
+	state: RemoteState,
+	/**  Null unless it is connected. */
+	connectionId: ConnectionId | null,
+	/**  Oldest first. The next reload swaps the sources in again, and empties this. */
+	lostSwaps: LostSwap[],
+	/**  What last happened to its link. */
+	message: string | null,
+};
+
+export type RemoteTargetList = {
+	targets: RemoteTarget[],
+	/**  Why the saved ones cannot be read. */
+	problem: string | null,
+};
+
 export type RenameMarkInput = {
 	/**  Its present name. */
 	oldLabel: string,
@@ -1645,6 +1727,14 @@ export type Replaying = {
 
 export type ResourceKind = "TEMPLATE" | "MESSAGES" | "STATIC_FILE" | "MAPPER";
 
+export type Restart = {
+	restarted: boolean,
+	/**  Why it was, or why not. */
+	message: string,
+	/**  The JVM that was stopped. The run's own `connectionId` is the new one. */
+	previousConnectionId: ConnectionId | null,
+};
+
 export type RestoreInput = {
 	/**  A probe that jdwp_overview lists as RECOVERED. */
 	id: BreakpointId,
@@ -1665,6 +1755,13 @@ export type Resumed = {
 	unseen: StopSummary[],
 };
 
+export type RevertInput = {
+	/**  It and all later ones are undone. Default: the latest swap in effect. */
+	operationId: OperationId | null,
+	/**  Which JVM, when several are connected. */
+	sessionName: string | null,
+};
+
 /**  How the transaction of a call with `rollback` ended. */
 export type Rollback = {
 	rolledBack: boolean,
@@ -1674,6 +1771,14 @@ export type Rollback = {
 	escaped: string[],
 	/**  What a rollback never undoes. */
 	notCovered: string,
+};
+
+/**  A line on both sides. It is null on the side that lacks it. */
+export type Row = {
+	before: string | null,
+	after: string | null,
+	/**  Equal lines above this one that are left out. */
+	skipped: number,
 };
 
 /**  One pass through the whole loop. */
@@ -1706,6 +1811,10 @@ export type Run = {
 	steps: Step[],
 	/**  This run's reload. Its id also identifies the run. */
 	hotswap: Operation,
+	/**  Null without `compare`. */
+	comparison: Comparison | null,
+	/**  Null unless `allowRestart` was given and the swap was not enough. */
+	restart: Restart | null,
 	error: ToolError | null,
 };
 
@@ -1741,6 +1850,10 @@ export type RunInput = {
 	verifyLogs: boolean | null,
 	/**  Return the call's SQL statements. Default true. */
 	verifySql: boolean | null,
+	/**  Also call before the swap, so the method RUNS TWICE (see rollback), and return what differs in comparison. */
+	compare: boolean | null,
+	/**  After a refusal or a caveat, restart a program that Hotproof launched, and call then. */
+	allowRestart: boolean | null,
 } & InvokeInput;
 
 export type SaveCallInput = {
@@ -1761,6 +1874,17 @@ export type SaveFileInput = {
 	text: string | null,
 	/**  That of the content which was edited. The save is refused if the file has another by now. */
 	version: string,
+};
+
+export type SaveRemoteInput = {
+	/**  Replaces a target of this name. */
+	name: string,
+	/**  Default localhost. */
+	host: string | null,
+	/**  The debug (JDWP) port. */
+	port: number,
+	/**  Default false. */
+	loadAgent: boolean | null,
 };
 
 export type SavedCall = {
@@ -2260,7 +2384,9 @@ export type Variable = {
 	objectId: ObjectRef | null,
 };
 
-export type Verdict = "PROVEN" | "PARTLY_PROVEN" | "NOT_REACHED" | "NO_CHANGES" | "NOT_SWAPPED" | "UNVERIFIED";
+export type Verdict = "PROVEN" | "PARTLY_PROVEN" | "NOT_REACHED" | "NO_CHANGES" | "NOT_SWAPPED" | "UNVERIFIED" | 
+/**  Of an edit that was reverted, and of the revert. */
+"REVERTED";
 
 export type ViewStopInput = {
 	/**  From the workbench's list of stops. */

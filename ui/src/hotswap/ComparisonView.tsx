@@ -29,7 +29,7 @@ export function ComparisonView({ comparison }: { comparison: Comparison }) {
           <table>
             <thead>
               <tr>
-                <td />
+                <td aria-label="Part" />
                 <th className="caption">Before</th>
                 <th className="caption">After</th>
               </tr>

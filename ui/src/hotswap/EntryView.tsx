@@ -44,7 +44,8 @@ export function Verdict({ entry, children }: { entry: Entry; children: ReactNode
   const judgedId = run?.judgedOperationId === operation.operationId ? null : (run?.judgedOperationId ?? null);
   const judged = useSession((session) => findEntry(session.timeline, judgedId))?.operation;
   const calledSince = operation.invocationIds.some((id) => id !== run?.invokeResult?.invocationId);
-  const summed = run && calledSince && !operation.revertedBy && operation.verdict !== run.verdict ? judgeReload(operation) : null;
+  const summed =
+    run && calledSince && !operation.revertedBy && operation.verdict !== run.verdict ? judgeReload(operation) : null;
   return (
     <header className="verdict" data-tone={tone}>
       <div className="headline">

@@ -1,7 +1,7 @@
 //! Taking back what the history says about edits that have been reverted.
 
 use hotproof_api::{
-    OperationId,
+    Event, OperationId,
     run::Run,
     swap::{Operation, Verdict},
 };
@@ -34,6 +34,7 @@ impl History {
         earlier.retain(|run| run.started_at < self.began_at);
         for run in earlier.into_iter().filter_map(marked) {
             self.archive.put(Kind::Run, &run.hotswap.operation_id.0, run.started_at, &run);
+            let _ = self.events.send(Event::Run(Box::new(run)));
         }
     }
 }

@@ -95,10 +95,7 @@ pub async fn if_needed(engine: &Engine, reloaded: &mut Reloaded, caller: &Caller
         .hint("Make the same call again once it runs. The edit is still counted.")
         .detail("connectionId", &connection.id));
     }
-    let message = format!(
-        "{name} was restarted as {}, with its breakpoints. What it held in memory has gone. The cause: {cause}",
-        connection.id
-    );
+    let message = format!("{name} was restarted, and what it held in memory has gone. The cause: {cause}");
     reloaded.steps.push(clock.step("restart", StepStatus::Success, &message));
     (reloaded.connection, reloaded.reload) = (connection, reload);
     let restart = Restart { restarted: true, message, previous_connection_id: Some(old.id.clone()) };
