@@ -129,6 +129,8 @@ test("headers and a script reach the call", async () => {
       }
     }`;
   expect((await call("change", [7, 5], { methodAroundContent })).result).toBe("7");
+  const packaged = { methodAroundContent: `// Mine\npackage my.scripts;\n${methodAroundContent}` };
+  expect((await call("change", [8, 5], packaged)).result).toBe("8");
 });
 
 test("a method that the agent cannot find did not run, and a call that it never answers is RUNNING", async () => {

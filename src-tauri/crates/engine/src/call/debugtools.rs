@@ -1,5 +1,7 @@
 //! A call through the DebugTools agent. It finds a method only by its exact types, and an argument only by its name.
 
+use std::sync::LazyLock;
+
 use hotproof_api::{
     Caller, Choice, ErrorCode, ToolError,
     call::{CallState, FetchStatus, Invocation, ResultClassType, ResultView},
@@ -7,6 +9,7 @@ use hotproof_api::{
     finding::{GenParamType, TemplateInput},
 };
 use indexmap::IndexMap;
+use regex::Regex;
 use serde::Serialize;
 use serde_json::{Value, json, value::RawValue};
 
@@ -38,6 +41,26 @@ struct Entry<'a> {
     #[serde(rename = "type")]
     kind: &'a str,
     content: &'a RawValue,
+}
+
+/// The agent redefines a class of its own with a script, so that must have its package and all four of its methods.
+fn fitted(script: &str) -> String {
+    static PACKAGE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?m)^[ \t]*package\s[^;]*;").expect("a valid pattern"));
+    static HOOK: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\bvoid\s+(on\w+)\s*\(").expect("a valid pattern"));
+    const SHARED: &str =
+        "java.util.Map<String, String> a, String b, String c, String d, java.util.List<String> e, Object[] f";
+    let hooks = [
+        ("onBefore", ""),
+        ("onAfter", ", Object g"),
+        ("onException", ", Throwable g"),
+        ("onFinally", ", Object g, Throwable h"),
+    ];
+    let missing = hooks.iter().filter(|(name, _)| HOOK.captures_iter(script).all(|found| found[1] != **name));
+    let empty: String = missing.map(|(name, more)| format!("public void {name}({SHARED}{more}) {{}} ")).collect();
+    let mut fitted = script.to_owned();
+    fitted.insert_str(script.rfind('}').unwrap_or(script.len()), &empty);
+    format!("package {OWN_CLASSES}base.around; {}", PACKAGE.replace(&fitted, ""))
 }
 
 impl Call {
@@ -122,7 +145,7 @@ impl Call {
             ToolError::invalid("classLoaderIdentity must be one of the class loaders that DebugTools lists.")
                 .options(loaders.map(|it| Choice { id: it.identity, ..Choice::named("classLoader", it.name) }))
         })?;
-        let script = self.script.as_ref().map(|script| &script.text);
+        let script = self.script.as_ref().map(|script| fitted(&script.text));
         let rest = json!({
             "identity": self.id,
             "classLoader": loader,
@@ -132,7 +155,7 @@ impl Call {
             "targetMethodParameterTypes": input.parameter_types.clone().unwrap_or_default(),
             "xxlJobParam": input.xxl_job_param,
             "methodAroundContent": script,
-            "methodAroundContentIdentity": script.map(work::sha256),
+            "methodAroundContentIdentity": script.as_ref().map(work::sha256),
         });
         Ok(Request { rest, target_method_content: self.arguments.iter().map(entry).collect() })
     }
