@@ -1,61 +1,36 @@
-// The real window beside a real MCP client, on the running shop. The tests are one story, in order.
+// A person's way through the real window, on the shop: from opening it to a proven fix. One story, in order.
+
+import { join } from "node:path";
 
 import { Key } from "selenium-webdriver";
 import { afterAll, beforeAll, expect, test } from "vitest";
 
-import { eventually, type McpSession, Workspace } from "./harness/index.ts";
+import { HOTPROOF_BIN, isRunning, type McpSession, PRICING_FILE, Workspace } from "./harness/index.ts";
 import { Display } from "./window/display.ts";
+import { part, VERDICT } from "./window/proofs.ts";
 import { AppWindow, named } from "./window/window.ts";
-
-const PRICING = "src/main/java/dev/hotproof/shop/pricing/PricingService.java";
-const QUOTE = { className: "dev.hotproof.shop.pricing.PricingService", methodName: "quote" };
-const MARKUP = "<img src=x onerror=alert(1)><b>bold</b>";
-
-const ENTRY = named("The open operation");
-const VERDICT = `${ENTRY} h3`;
-const part = (title: string) => `${ENTRY} ${named(title)}`;
-const TIMELINE = `${named("Operations")} [role=option] strong`;
-const LOG_ROWS = "#logs [role=option]";
-const SQL_ROWS = "#sql [role=option]";
+import { CARET, EDITOR, OPEN_FILE, STATE, workbenchIn } from "./window/workbench.ts";
 
 let workspace: Workspace;
 let display: Display;
 let agent: McpSession;
 let window: AppWindow;
+const { shown, listed, diff, tab, choose, pick, focused, search, goTo, answer } = workbenchIn(() => window);
 
-const openWindow = (folder = workspace.root) => AppWindow.open(folder, { ...workspace.env, ...display.env });
-const shown = (selector: string) => expect.poll(() => window.text(selector));
-const lineOf = (text: string) =>
-  workspace
-    .read(PRICING)
-    .split("\n")
-    .findIndex((line) => line.includes(text)) + 1;
-
-async function proveOverMcp(...values: unknown[]) {
-  return (await agent.call("run_and_invoke", { ...QUOTE, argsJson: JSON.stringify(values) })).data;
+async function openWindow(folder: string | null) {
+  window = await AppWindow.open(folder, { ...workspace.env, ...display.env });
 }
 
-async function expectTheFixIsShown() {
-  await shown(part("Result")).toContain("total=225.00");
-  expect(await window.text(VERDICT)).toBe("PROVEN");
-  expect(await window.text(part("Changed"))).toMatch(
-    new RegExp(`PricingService.quote .* line ${lineOf("subtract")} ran`),
-  );
-  expect(await window.texts(`${part("Logs")} pre`)).toEqual(["Quoted 10 x KETTLE at 225.00"]);
-  expect(await window.texts(`${part("SQL")} pre`)).toEqual([
-    expect.stringMatching(/^select .* from product .*'KETTLE'$/),
-  ]);
-  expect(await window.text(named("Stages"))).toMatch(/Compile [\d.]+ m?s/);
-
-  await window.press("Filter Logs and SQL");
-  await expect.poll(() => window.texts(LOG_ROWS)).toEqual([expect.stringContaining("Quoted 10 x KETTLE at 225.00")]);
-  await expect.poll(() => window.texts(SQL_ROWS)).toEqual([expect.stringContaining("'KETTLE'")]);
+async function shopInTheWindow() {
+  await shown(named("Connected JVMs")).toMatch(/Spring ready web port \d+/);
+  const [, pid = "", port] = /pid (\d+) .*?web port (\d+)/.exec(await window.text(named("Connected JVMs")))!;
+  return { pid, url: `http://127.0.0.1:${port}` };
 }
 
 beforeAll(async () => {
   workspace = Workspace.create({ copyOf: "sandbox/shop" });
   display = await Display.start();
-  window = await openWindow();
+  await openWindow(workspace.root);
 });
 
 afterAll(async () => {
@@ -67,126 +42,122 @@ afterAll(async () => {
 test("the window starts a backend, and says what to do first", async () => {
   await shown("#connections").toContain("No JVM is connected. Start a run configuration");
   await shown(named("Run configurations")).toContain("ShopApplication");
+  await shown("#source").toContain("The shop quotes 275.00");
   expect(workspace.backends()).toMatchObject([{ project: workspace.root }]);
+  expect(JSON.parse(await window.text(`${named("MCP settings")} pre`))).toEqual({
+    mcpServers: { hotproof: { command: HOTPROOF_BIN, args: ["mcp", "--project", workspace.root] } },
+  });
+  await window.photograph("first-steps");
 });
 
-test("a shop launched over MCP appears, with its background logs and SQL", async () => {
-  agent = await workspace.mcp();
-  const launched = await agent.call("execute_debug_tools_run_configuration", { configurationName: "ShopApplication" });
-  expect(launched.error).toBeNull();
-  await shown(named("Connected JVMs")).toMatch(
-    new RegExp(`pid ${launched.pid} .*Spring ready web port ${launched.webPort}`),
-  );
-  await shown(LOG_ROWS).toContain("StockMonitor");
-  await shown(SQL_ROWS).toContain("select");
+test("a URL leads to its handler, and the humps of a name to its class", async () => {
+  await search("GET /quote", "\\");
+  await shown(OPEN_FILE).toMatch(/Controller.java$/);
+  await shown("#source .cm-activeLine").toMatch(/quote/);
+  await search("PrSe", "n");
+  await shown(OPEN_FILE).toBe("PricingService.java");
 });
 
-test("a fix proven over MCP appears live, with that call's log line and statement alone", async () => {
-  workspace.edit(PRICING, "subtotal.add(discount)", "subtotal.subtract(discount)");
-  expect((await proveOverMcp("KETTLE", 10)).verdict).toBe("PROVEN");
-  await expectTheFixIsShown();
+test("the shop is started with a key, and its output is shown", async () => {
+  await window.key(Key.F9, Key.SHIFT);
+  const { url } = await shopInTheWindow();
+  await shown(STATE).toBe("ShopApplication is running");
+  expect(await (await fetch(`${url}/quote?sku=KETTLE&quantity=10`)).text()).toContain('"total":275.00');
+  await tab("output");
+  await shown("#output pre").toContain("Started ShopApplication");
+  await window.photograph("running");
 });
 
-test("a window opened afterwards shows the same", async () => {
-  await window.close();
-  window = await openWindow();
-  await expectTheFixIsShown();
-  await window.click(`#logs ${named("Call")} option[value=""]`);
-  await shown(LOG_ROWS).toContain("StockMonitor");
-});
+test("the bug is fixed in the editor, and one key saves and proves the fix", async () => {
+  await tab("timeline");
+  await window.fill(`#timeline ${named("Class")}`, "dev.hotproof.shop.pricing.PricingService");
+  await window.fill(`#timeline ${named("Method")}`, "quote");
+  await window.fill(`#timeline ${named("Arguments")}`, '["KETTLE", 10]');
 
-test("a compile error shows its file, line and message", async () => {
-  workspace.edit(PRICING, "subtotal.subtract(discount)", "subtotal.minus(discount)");
-  await proveOverMcp("KETTLE", 10);
-  await shown(VERDICT).toBe("NOT SWAPPED");
-  const errors = await window.text(part("Errors"));
-  expect(errors).toContain(`${PRICING}:${lineOf("minus")}:`);
-  expect(errors).toContain("cannot find symbol");
-  workspace.edit(PRICING, "subtotal.minus(discount)", "subtotal.subtract(discount)");
-});
-
-test("markup in a log line stays text", async () => {
-  workspace.edit(PRICING, 'log.info("Quoted {}', `log.warn("${MARKUP} {}`);
-  await proveOverMcp("MUG", 1);
-  await shown(part("Logs")).toContain(`${MARKUP} 1 x MUG`);
-
-  await window.fill(named("Search Logs"), "ONERROR");
-  await expect.poll(() => window.texts(LOG_ROWS)).toEqual([expect.stringContaining(MARKUP)]);
-  await window.click(LOG_ROWS);
-  await shown(named("The log record in full")).toContain(MARKUP);
-  expect(await window.driver.findElements({ css: "main img, main b" })).toEqual([]);
-});
-
-test("the level filter leaves out what is below it", async () => {
-  await window.click(named("The log record in full", "Close"));
-  await window.fill(named("Search Logs"), "PricingService");
-  await shown(LOG_ROWS).toContain("Quoted 10 x KETTLE");
-  await window.click(`${named("Least level")} option[value="3"]`);
-  await expect.poll(() => window.texts(LOG_ROWS)).toEqual([expect.stringContaining("WARN")]);
-});
-
-test("the form proves an edit, and tells a branch that was not taken from one that was", async () => {
-  expect(await window.texts(`${named("Class")}, ${named("Method")}`)).toEqual(Object.values(QUOTE));
-  workspace.edit(PRICING, "subtotal.subtract(discount)", "subtotal.subtract(discount).subtract(discount)");
-  const line = lineOf("subtract");
-
-  await window.fill(named("Arguments"), '["KETTLE", 1]');
-  await window.press("Prove");
-  await shown(part("Result")).toContain("total=25.00");
-  expect(await window.text(VERDICT)).toBe("NOT REACHED");
-  expect(await window.text(part("Changed"))).toContain(`line ${line} not reached`);
-
-  await window.fill(`[aria-busy=false] ${named("Arguments")}`, '["KETTLE", 10]');
+  const before = workspace.read(PRICING_FILE);
+  await goTo("PricingService.java", before.split("\n").findIndex((line) => line.includes("subtotal.add(")) + 1);
+  await window.key(Key.ARROW_RIGHT.repeat("total = subtotal.".length) + Key.DELETE.repeat("add".length) + "subtract");
+  await listed(named("not saved")).toHaveLength(1);
   await window.key(Key.ENTER, Key.CONTROL);
-  await shown(part("Result")).toContain("total=200.00");
-  expect(await window.text(VERDICT)).toBe("PROVEN");
+
+  await shown(VERDICT).toBe("PROVEN");
+  await shown(part("Result")).toContain("225.00");
+  await diff().toEqual([
+    expect.stringMatching(/^. total = subtotal.add\(discount\);$/),
+    "+ total = subtotal.subtract(discount); [ran]",
+  ]);
+  expect(workspace.read(PRICING_FILE)).toBe(before.replace("subtotal.add(", "subtotal.subtract("));
+  const { url } = await shopInTheWindow();
+  expect(await (await fetch(`${url}/quote?sku=KETTLE&quantity=10`)).text()).toContain('"total":225.00');
+  await tab("files");
+  await tab("sql");
+  await window.photograph("proven");
+  await tab("connections");
 });
 
-test("a throw is shown beside the verdict", async () => {
-  await window.fill(`[aria-busy=false] ${named("Arguments")}`, '["KETTLE", 0]');
-  await window.press("Prove");
-  await shown(part("Threw")).toContain("The quantity must be at least 1, not 0");
-  expect(await window.text(`${ENTRY} header`)).toContain("NOT REACHED threw");
+test("an MCP client joins the window's session, with its JVM, its swap and its breakpoint", async () => {
+  await goTo("PricingService.java", 37);
+  await window.key(Key.F8, Key.CONTROL);
+  await listed("#source .dot[data-standing=bound]").toHaveLength(1);
+
+  agent = await workspace.mcp();
+  const { pid, url } = await shopInTheWindow();
+  expect((await agent.call("list_debug_tools_connections")).connections).toMatchObject([{ pid, active: true }]);
+  expect(workspace.backends()).toHaveLength(1);
+  await shown(".title-bar").toContain("1 agent");
+
+  const request = fetch(`${url}/quote?sku=KETTLE&quantity=10`);
+  await shown(STATE).toBe("Stopped at PricingService:37");
+  expect((await agent.call("jdwp_resume_until_event")).text).toContain("PricingService");
+  expect((await agent.call("jdwp_evaluate_expression", { expression: "total" })).value).toContain("225.00");
+  await window.photograph("shop-stopped");
+  await focused(EDITOR).toBe(true);
+  await shown(CARET).toMatch(/^37:/);
+  await window.key(Key.F8, Key.CONTROL);
+  await listed("#source .dot").toEqual([]);
+  await window.key(Key.F9);
+  expect((await request).status).toBe(200);
 });
 
-test("a method that cannot be called shows the reason", async () => {
-  await window.fill(`[aria-busy=false] ${named("Method")}`, "quoet");
-  await window.press("Prove");
-  await shown("#hotswap [role=alert]").toContain("quoet");
-});
-
-test("Reload swaps an edit in and claims no proof", async () => {
-  workspace.edit(PRICING, "must be at least 1", "must be 1 or more");
-  await window.click("[aria-busy=false] button[type=button]");
-  await shown(VERDICT).toBe("SWAPPED");
-  expect(await window.text(part("Changed"))).toContain(`line ${lineOf("1 or more")} not reached`);
-});
-
-test("the keyboard reaches the oldest operation and comes back", async () => {
-  await window.key("2", Key.ALT);
-  await window.key(Key.END);
-  await shown(part("Result")).toContain("total=225.00");
-  await window.key(Key.HOME);
-  await shown(VERDICT).toBe("SWAPPED");
-});
-
-test("when the backend ends, the window starts another and can launch the shop again", async () => {
-  await agent.close();
-  const [first] = workspace.backends();
-  process.kill(first!.pid);
-  await expect.poll(() => window.texts(TIMELINE)).toEqual([]);
-  await eventually(() => workspace.backends().some(({ pid }) => pid !== first!.pid));
-
-  await window.press("Start");
-  await shown(named("Connected JVMs")).toContain("Spring ready");
+test("the shop is stopped with a key", async () => {
+  const { pid } = await shopInTheWindow();
+  await window.key(Key.F2, Key.CONTROL);
+  await shown(STATE).toMatch(/has ended|No JVM/);
+  await expect.poll(() => isRunning(Number(pid))).toBe(false);
 });
 
 test("closing the last client ends the backend", async () => {
+  await agent.close();
   await window.close();
   await expect.poll(() => workspace.backends()).toEqual([]);
 });
 
-test("a folder that does not exist is named, with what to do", async () => {
-  window = await openWindow(`${workspace.root}/missing`);
+test("started from the desktop, it offers the sample and the recent projects", async () => {
+  await openWindow(null);
+  await shown(named("Recent projects")).toContain(workspace.root);
+  await window.photograph("welcome");
+  await choose("main", "Try the sample shop");
+  await shown("h1").toBe("shop");
+  await shown(named("Run configurations")).toContain("ShopApplication");
+  expect(workspace.backends()).toMatchObject([{ project: join(workspace.home, "samples/shop") }]);
+
+  await window.click("h1 button");
+  await pick("[role=menuitem]", workspace.root);
+  await shown("h1").toBe("my project");
+  await expect.poll(() => workspace.backends()).toMatchObject([{ project: workspace.root }]);
+});
+
+test("a folder that does not exist is named, and the open project stays", async () => {
+  await window.key("o", Key.CONTROL);
+  await window.fill(named("Folder"), `${workspace.root}/missing`);
+  await answer();
+  await shown("dialog [role=alert]").toMatch(/no project at .*missing/);
+  await window.photograph("open-project");
+  expect(await window.text("h1")).toBe("my project");
+
+  await window.close();
+  await openWindow(`${workspace.root}/missing`);
   await shown("[role=alert]").toMatch(/no project at .*missing.* Give the project's folder/);
+  await pick(`${named("Recent projects")} button`, workspace.root);
+  await shown("h1").toBe("my project");
 });

@@ -15,7 +15,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 use specta::Type;
 use tauri::{
-    AppHandle,
+    AppHandle, Manager,
     async_runtime::{JoinHandle, spawn},
     ipc::Channel,
 };
@@ -125,6 +125,9 @@ impl Link {
 async fn join(app: &AppHandle, folder: &Path) -> Result<Client, ToolError> {
     let root = find_project(folder)?;
     crate::projects::note_opened(&root);
+    if let Some((window, name)) = app.get_webview_window("main").zip(root.file_name()) {
+        window.set_title(&format!("{} – Hotproof", name.display())).ok();
+    }
     let (report, mut failures) = mpsc::channel(1);
     let start = || {
         let sidecar = app.shell().sidecar("hotproof").map_err(not_started)?.args(serve_arguments(&root));

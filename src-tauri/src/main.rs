@@ -8,7 +8,7 @@ mod projects;
 
 use std::{env, ffi::OsString, path::PathBuf, process::ExitCode};
 
-use tauri::Manager;
+use tauri::{Manager, Url, Wry, plugin};
 
 use crate::link::Link;
 
@@ -45,6 +45,12 @@ fn has_display() -> bool {
         || ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| env::var_os(name).is_some_and(|value| !value.is_empty()))
 }
 
+/// The content security policy does not govern where the page itself goes, as it does for a dropped link.
+fn is_own_page(url: &Url) -> bool {
+    let own = if cfg!(windows) { ("http", Some("tauri.localhost")) } else { ("tauri", Some("localhost")) };
+    (url.scheme(), url.host_str()) == own && url.port().is_none()
+}
+
 fn open(folder: Option<PathBuf>) -> Result<(), String> {
     if !has_display() {
         return Err("There is no display to open a window on. In a terminal, use `hotproof verify`.".into());
@@ -52,6 +58,7 @@ fn open(folder: Option<PathBuf>) -> Result<(), String> {
     tauri::Builder::default()
         .plugin(tauri_plugin_shell::init())
         .plugin(tauri_plugin_dialog::init())
+        .plugin(plugin::Builder::<Wry>::new("own-page").on_navigation(|_, url| is_own_page(url)).build())
         .manage(Link::default())
         .invoke_handler(commands::builder().invoke_handler())
         .setup(|app| {

@@ -1,18 +1,20 @@
 // The real hotproof-desktop, driven through WebKit's WebDriver.
 
 import { type ChildProcess, spawn } from "node:child_process";
-import { mkdtemp, rm } from "node:fs/promises";
+import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 
 import { Builder, By, Key, until, type WebDriver, type WebElement } from "selenium-webdriver";
 
-import { builtProgram } from "../../ui/scripts/setup/workspace.js";
+import { HOTPROOF_BIN } from "../harness/environment.ts";
 import { eventually } from "../harness/eventually.ts";
 import { freePort } from "../harness/port.ts";
 import { end, started } from "./display.ts";
 
 const PATIENCE_MILLIS = 120_000;
+const DESKTOP_BIN = join(dirname(HOTPROOF_BIN), "hotproof-desktop");
+const SIZES = { small: [1280, 720], large: [1920, 1080] } as const;
 
 /** The driver answers a quit before it has ended the window, which would outlive it. Both are in one process group. */
 async function endWithWindow(server: ChildProcess): Promise<void> {
@@ -33,11 +35,13 @@ export class AppWindow {
     private readonly profile: string,
   ) {}
 
-  static async open(project: string, env: NodeJS.ProcessEnv): Promise<AppWindow> {
+  /** With no project it starts in the root folder, as it does from a desktop. */
+  static async open(project: string | null, env: NodeJS.ProcessEnv): Promise<AppWindow> {
     const profile = await mkdtemp(join(tmpdir(), "hotproof-window-"));
     const port = await freePort();
     const server = spawn("WebKitWebDriver", [`--port=${port}`, "--host=127.0.0.1"], {
       env: { ...process.env, ...env, TAURI_WEBVIEW_AUTOMATION: "true", XDG_DATA_HOME: profile },
+      cwd: "/",
       stdio: "ignore",
       detached: true,
     });
@@ -45,7 +49,7 @@ export class AppWindow {
     try {
       const url = `http://127.0.0.1:${port}`;
       await eventually(() => fetch(`${url}/status`));
-      const options = { binary: builtProgram("debug", "hotproof-desktop"), args: ["--project", project] };
+      const options = { binary: DESKTOP_BIN, args: project === null ? [] : ["--project", project] };
       const driver = await new Builder()
         .disableEnvironmentOverrides()
         .usingServer(url)
@@ -86,10 +90,46 @@ export class AppWindow {
     await field.sendKeys(text || Key.BACK_SPACE);
   }
 
-  /** Types a key, with a modifier held if one is given, wherever the focus is. */
-  async key(key: string, modifier?: string): Promise<void> {
+  /** Types a key or a text, with these modifiers held, wherever the focus is. */
+  async key(key: string, ...modifiers: string[]): Promise<void> {
     const actions = this.driver.actions();
-    await (modifier ? actions.keyDown(modifier).sendKeys(key).keyUp(modifier) : actions.sendKeys(key)).perform();
+    for (const modifier of modifiers) actions.keyDown(modifier);
+    actions.sendKeys(key);
+    for (const modifier of modifiers) actions.keyUp(modifier);
+    await actions.perform();
+  }
+
+  /** Gives the page this size, and waits for the layout that goes with it. */
+  async resize(width: number, height: number): Promise<void> {
+    await this.driver.manage().window().setRect({ width, height });
+    const script = `const group = (tab) => document.querySelector("[data-tab=" + tab + "]")?.closest(".dv-groupview");
+      return innerWidth === arguments[0] && (!group("source") || (group("source") !== group("timeline")) === innerWidth >= 1600)`;
+    await this.driver.wait(() => this.driver.executeScript(script, width), PATIENCE_MILLIS);
+  }
+
+  /** With HOTPROOF_SCREENSHOTS set to a folder, saves the screen there in both themes and at both sizes. */
+  async photograph(name: string): Promise<void> {
+    const folder = process.env.HOTPROOF_SCREENSHOTS;
+    if (!folder) return;
+    await mkdir(folder, { recursive: true });
+    const { driver } = this;
+    const front = `return [...document.querySelectorAll(".dv-active-tab [data-tab]")].map((tab) => tab.dataset.tab)`;
+    const tabs = await driver.executeScript<string[]>(front);
+    const before = await driver.executeScript<[number, number]>("return [innerWidth, innerHeight]");
+    const flip = `const { dataset } = document.documentElement;
+      return dataset.theme = dataset.theme === "dark" ? "light" : "dark"`;
+    for (const [size, [width, height]] of Object.entries(SIZES)) {
+      await this.resize(width, height);
+      const hidden = `return !document.querySelector("dialog[open]") && document.querySelector(
+        ".dv-tab:not(.dv-active-tab) [data-tab=" + arguments[0] + "]")`;
+      for (const tab of size === "large" ? tabs : [])
+        await ((await driver.executeScript<WebElement | null>(hidden, tab)) || null)?.click();
+      for (let turn = 0; turn < 2; turn++) {
+        const theme = await driver.executeScript<string>(flip);
+        await writeFile(join(folder, `${name}-${size}-${theme}.png`), await driver.takeScreenshot(), "base64");
+      }
+    }
+    await this.resize(...before);
   }
 
   async close(): Promise<void> {

@@ -47,7 +47,12 @@ export function ConnectionCard({ connection, current }: { connection: Connection
           {applicationName}
         </strong>
         {!connected && <span className="muted">Disconnected</span>}
-        <IconButton icon={Ellipsis} label={`More for ${applicationName}`} aria-haspopup="menu" onClick={(event) => showMenu(event.currentTarget)} />
+        <IconButton
+          icon={Ellipsis}
+          label={`More for ${applicationName}`}
+          aria-haspopup="menu"
+          onClick={(event) => showMenu(event.currentTarget)}
+        />
       </span>
       <span className="muted">
         {place}

@@ -46,5 +46,14 @@ function Attachable({ jvm }: { jvm: Jvm }) {
     if (output) select({ connectionId: null, invocationId: null });
   };
   const detail = [`pid ${jvm.pid}`, jvm.projectName && "this project"].filter(Boolean).join(" · ");
-  return <Offer name={jvm.attachName} detail={detail} verb="Attach" disabled={attach.running} progress={attach.running ? (attach.progress ?? "Attaching…") : null} onAct={start} />;
+  return (
+    <Offer
+      name={jvm.attachName}
+      detail={detail}
+      verb="Attach"
+      disabled={attach.running}
+      progress={attach.running ? (attach.progress ?? "Attaching…") : null}
+      onAct={start}
+    />
+  );
 }

@@ -40,7 +40,11 @@ export function Offers({ title, listing, advice, notes, children }: OffersProps)
       {listing.output === null && !listing.error && <Busy>Looking…</Busy>}
       {listing.output !== null && children.length === 0 && <p className="muted">{advice}</p>}
       <ul>{children}</ul>
-      {notes?.map((note) => <p key={note} className="note muted">{note}</p>)}
+      {notes?.map((note) => (
+        <p key={note} className="note muted">
+          {note}
+        </p>
+      ))}
     </section>
   );
 }
@@ -63,7 +67,7 @@ export function Offer({ name, detail, verb, disabled, progress, onAct }: OfferPr
           <p className="clipped">{name}</p>
           <p className="clipped muted">{detail}</p>
         </div>
-        <button type="button" aria-label={`${verb} ${name}`} disabled={!online || disabled} onClick={onAct}>
+        <button type="button" aria-label={`${verb} ${name}, ${detail}`} disabled={!online || disabled} onClick={onAct}>
           {verb}
         </button>
       </div>

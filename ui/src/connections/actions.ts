@@ -12,7 +12,11 @@ export const BY_ADDRESS = {
   debugTools: { title: "Connect to a DebugTools agent…", run: askForDebugTools },
 } satisfies Record<string, Action>;
 
-function ofCurrent(title: string, applies: (connection: Connection) => unknown, run: (connection: Connection) => unknown) {
+function ofCurrent(
+  title: string,
+  applies: (connection: Connection) => unknown,
+  run: (connection: Connection) => unknown,
+) {
   const enabled = () => {
     const connection = currentConnection();
     return connection !== undefined && Boolean(applies(connection));
@@ -29,7 +33,8 @@ async function reconnect({ connectionId }: Connection): Promise<void> {
 
 async function detach({ connectionId }: Connection): Promise<void> {
   const dropped = await attempt(commands.jdwpDisconnect, { connectionId });
-  if (dropped?.shared) notify("Another client is connected, so the debugger stays. Your breakpoints and stops are out of this JVM.");
+  if (dropped?.shared)
+    notify("Another client is connected, so the debugger stays. Your breakpoints and stops are out of this JVM.");
 }
 
 export const OF_CONNECTION = {

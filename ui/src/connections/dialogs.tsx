@@ -18,8 +18,12 @@ function failure(message: string) {
 export function askForDebugPort(): void {
   const submit = async (entries: Entries, onProgress: (progress: string) => void) => {
     const address = { host: entries.text("host"), port: entries.number("port") };
-    const outcome = await send(entries.checked("wait") ? commands.jdwpWaitForAttach : commands.jdwpConnect, address, onProgress);
-    if (outcome.output && outcome.output.status !== "attached") return failure(outcome.output.reason ?? "No JVM answered.");
+    const requireVmStart = entries.checked("fresh");
+    const outcome = await (entries.checked("wait") || requireVmStart
+      ? send(commands.jdwpWaitForAttach, { ...address, requireVmStart }, onProgress)
+      : send(commands.jdwpConnect, address, onProgress));
+    if (outcome.output && outcome.output.status !== "attached")
+      return failure(outcome.output.reason ?? "No JVM answered.");
     if (outcome.output) select({ connectionId: outcome.output.connectionId, invocationId: null });
     return outcome;
   };
@@ -28,6 +32,7 @@ export function askForDebugPort(): void {
       <Field label="Host" name="host" defaultValue="localhost" required />
       <Field label="Port" name="port" {...PORT} defaultValue={5005} required />
       <Check label="Wait 30 seconds for the JVM to start" name="wait" />
+      <Check label="Wait, and take only a new JVM with suspend=y" name="fresh" />
       <p className="muted">Start that JVM with:</p>
       <pre className="snippet">-agentlib:jdwp=transport=dt_socket,server=y,suspend=n,address=5005</pre>
     </FormDialog>,
@@ -36,7 +41,11 @@ export function askForDebugPort(): void {
 
 export function askForDebugTools(): void {
   const submit = async (entries: Entries, onProgress: (progress: string) => void) => {
-    const address = { host: entries.text("host"), tcpPort: entries.number("tcpPort") ?? 0, httpPort: entries.number("httpPort") };
+    const address = {
+      host: entries.text("host"),
+      tcpPort: entries.number("tcpPort") ?? 0,
+      httpPort: entries.number("httpPort"),
+    };
     const outcome = await send(commands.connectDebugToolsAgent, address, onProgress);
     if (outcome.output) select({ connectionId: outcome.output.connectionId, invocationId: null });
     return outcome;
@@ -46,7 +55,9 @@ export function askForDebugTools(): void {
       <Field label="Host" name="host" defaultValue="localhost" required />
       <Field label="TCP port" name="tcpPort" {...PORT} defaultValue={12345} required />
       <Field label="HTTP port" name="httpPort" {...PORT} defaultValue={22222} />
-      <p className="aside muted">For a JVM that has the DebugTools agent already. Calls work through it; proofs do not.</p>
+      <p className="aside muted">
+        For a JVM that has the DebugTools agent already. Calls work through it; proofs do not.
+      </p>
     </FormDialog>,
   );
 }
@@ -56,9 +67,13 @@ export async function askForSettings({ connectionId, applicationName }: Connecti
   if (!now) return;
   const loader = now.defaultClassLoader?.identity ?? "application";
   const submit = async (entries: Entries) => {
-    const lines = entries.text("headers").split("\n").filter((line) => line.trim() !== "");
+    const lines = entries
+      .text("headers")
+      .split("\n")
+      .filter((line) => line.trim() !== "");
     const pairs = lines.map((line) => /^\s*([^\s:]+)\s*:\s*(.*?)\s*$/.exec(line));
-    if (pairs.includes(null)) return failure(`"${lines[pairs.indexOf(null)]}" is not a header. Write it as Name: value.`);
+    if (pairs.includes(null))
+      return failure(`"${lines[pairs.indexOf(null)]}" is not a header. Write it as Name: value.`);
     const given = Object.fromEntries(pairs.map((pair) => [pair![1]!, pair![2]!]));
     const headers = lines.length > 0 || entries.checked("drop") ? given : null;
     const classLoaderIdentity = entries.text("loader") === loader ? null : entries.text("loader");
@@ -68,7 +83,12 @@ export async function askForSettings({ connectionId, applicationName }: Connecti
   const [own, ofProject] = [Object.keys(now.headers), Object.keys(now.projectHeaders)];
   openModal(
     <FormDialog title={`Settings of ${applicationName}`} verb="Save" onSubmit={submit}>
-      <Choice label="Class loader" name="loader" defaultValue={loader} options={[["application", "The application's"], ...loaders]} />
+      <Choice
+        label="Class loader"
+        name="loader"
+        defaultValue={loader}
+        options={[["application", "The application's"], ...loaders]}
+      />
       <label>
         <span>Headers</span>
         <textarea className="mono" name="headers" rows={4} placeholder="Authorization: Bearer …" />
@@ -98,7 +118,9 @@ export async function showHealth({ connectionId }: Connection): Promise<void> {
   openModal(
     <Dialog title="The debugger's health">
       <dl className="health" tabIndex={0}>
-        {Object.entries(facts).flatMap(([name, fact]) => (fact ? [<dt key={name}>{name}</dt>, <dd key={`${name}.`}>{fact}</dd>] : []))}
+        {Object.entries(facts).flatMap(([name, fact]) =>
+          fact ? [<dt key={name}>{name}</dt>, <dd key={`${name}.`}>{fact}</dd>] : [],
+        )}
       </dl>
     </Dialog>,
   );

@@ -12,7 +12,8 @@ import { keyLabel } from "../layout/keys.ts";
 import { useCurrentConnection } from "../session/selection.ts";
 import { isProjectClass, useFiles } from "../source/files.ts";
 import { count, simpleName, words } from "../text/format.ts";
-import { currentSpot, lookAgain, lookAtFrame, lookAtThread, showFrame, useLooking } from "./focus.ts";
+import { forPeople } from "../text/wording.ts";
+import { currentSpot, lookAgain, lookAtFrame, lookAtThread, showDeeperFrames, showFrame, useLooking } from "./focus.ts";
 import { MOVES, popFrame } from "./moving.tsx";
 import { useDesk } from "./workbench.ts";
 
@@ -54,7 +55,7 @@ export function NothingStopped({ connection, desk }: { connection?: Connection; 
   if (!desk?.attached) {
     return (
       <Empty title="This JVM has no debugger">
-        {connection.capabilities.reasons.debugger} Start it from here, or with a debug port.
+        {forPeople(connection.capabilities.reasons.debugger ?? "")} Start it from here, or with a debug port.
       </Empty>
     );
   }
@@ -91,7 +92,7 @@ export function Frames() {
         <button
           type="button"
           className="thread-choice"
-          aria-label="Thread"
+          title="Look at another thread"
           aria-haspopup="menu"
           onClick={(event) => void chooseThread(event.currentTarget, focus.connectionId)}
         >
@@ -134,7 +135,11 @@ export function Frames() {
         </Rows>
       )}
       {stack.nextFrame !== null && (
-        <p className="footnote">{count(stack.frameCount - stack.nextFrame, "deeper frame")} not shown</p>
+        <p className="footnote">
+          <button type="button" className="link" onClick={showDeeperFrames}>
+            Show more of the {count(stack.frameCount - stack.nextFrame, "deeper frame")}
+          </button>
+        </p>
       )}
     </div>
   );

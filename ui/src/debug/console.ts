@@ -25,6 +25,11 @@ interface Console {
 export const useConsole = create<Console>(() => ({ results: [], draft: "", history: [] }));
 let lastKey = 0;
 
+/** The next backend numbers its objects afresh, so an old id would open some other object. */
+export function forgetObjects(): void {
+  useConsole.setState(({ results }) => ({ results: results.map((each) => ({ ...each, objectId: null })) }));
+}
+
 /** Adds a line at once, and returns what fills it in, or puts more lines after it. */
 function begin(name: string, expression: string | null = null) {
   const line: Root = { key: `${++lastKey}`, kind: "result", name, expression, value: "…", objectId: null };
@@ -32,7 +37,7 @@ function begin(name: string, expression: string | null = null) {
   showPanel("console");
   return (filled: Partial<Root>, more: Root[] = []) =>
     useConsole.setState(({ results }) => ({
-      results: results.flatMap((each) => (each === line ? [{ ...line, ...filled }, ...more] : each)),
+      results: results.flatMap((each) => (each.key === line.key ? [{ ...line, ...filled }, ...more] : each)),
     }));
 }
 

@@ -56,6 +56,8 @@ export const useLooking = create<Looking>(() => ({ focus: null, stale: false, al
 /** What was asked for last. Its answers may be on their way. */
 let wanted: (Spot & { stop: StandingStop | null; session: number; suspended: boolean }) | null = null;
 let leaving: ReturnType<typeof setTimeout> | undefined;
+/** How many pages of the thread's frames the person has asked for. */
+let pages = 1;
 
 /** The frame in which commands act; null while its thread runs. */
 export function currentSpot(): Spot | null {
@@ -71,21 +73,36 @@ function changedLocals(before: Focus | null, threadId: ThreadRef, now: Locals | 
   return new Set(now?.variables.filter(({ name, value }) => old.get(name) !== value).map(({ name }) => name));
 }
 
+async function readStack({ connectionId, threadId }: Spot) {
+  const page = { connectionId, threadId, includeNoise: useLooking.getState().allFrames, maxFrames: FRAMES };
+  let read = await send(commands.jdwpGetStack, page);
+  for (let done = 1; done < pages && read.output?.nextFrame; done++) {
+    const { output } = await send(commands.jdwpGetStack, { ...page, startFrame: read.output.nextFrame });
+    if (output) read = { ...read, output: { ...output, frames: [...read.output.frames, ...output.frames] } };
+  }
+  return read;
+}
+
+export function showDeeperFrames(): void {
+  pages++;
+  void lookAgain();
+}
+
 async function look(spot: Spot, leadingStop: StandingStop | null, reveal: boolean): Promise<void> {
   const { connectionId, threadId } = spot;
   const desk = deskOf(connectionId);
   const own = desk?.stops.find((stop) => stop.threadId === threadId);
   const stop = own ?? leadingStop;
   const suspended = isSuspended(desk, threadId);
+  if (wanted?.threadId !== threadId || wanted.stop?.stopId !== stop?.stopId) pages = 1;
   const asked = (wanted = { ...spot, stop, suspended, session: desk?.session ?? 0 });
   clearTimeout(leaving);
   leaving = undefined;
 
   const hasFrame = suspended && own?.cause !== "vm_start";
-  const includeNoise = useLooking.getState().allFrames;
   const [details, stack, locals, source] = await Promise.all([
     own && send(commands.viewStop, { connectionId, stopId: own.stopId }),
-    send(commands.jdwpGetStack, { connectionId, threadId, includeNoise, maxFrames: FRAMES }),
+    readStack(spot),
     hasFrame ? send(commands.jdwpGetLocals, spot) : null,
     hasFrame ? send(commands.jdwpGetSource, { ...spot, contextLines: 0 }) : null,
   ]);

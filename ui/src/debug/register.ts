@@ -2,7 +2,9 @@ import { Bug, CircleDot, History, ListTree, SquareTerminal } from "lucide-react"
 
 import { registerActions } from "../layout/actions.ts";
 import { registerPanel } from "../layout/panels.ts";
+import { onUpdate } from "../session/store.ts";
 import { BreakpointsPanel } from "./BreakpointsPanel.tsx";
+import { forgetObjects } from "./console.ts";
 import { ConsolePanel } from "./ConsolePanel.tsx";
 import { DebugPanel } from "./DebugPanel.tsx";
 import { EventsPanel } from "./EventsPanel.tsx";
@@ -30,3 +32,4 @@ registerPanel({ id: "events", title: "Events", icon: History, area, order: 5, Bo
 registerActions({ ...MOVES, ...TOOLS, ...NEW_BREAKPOINTS });
 followWorkbench();
 followStops();
+onUpdate(({ kind }) => kind === "offline" && forgetObjects());

@@ -4,38 +4,37 @@ import "dockview-react/dist/styles/dockview.css";
 import "./dock.css";
 
 import {
+  type DockviewApi,
   DockviewReact,
-  type DockviewReadyEvent,
   type IDockviewHeaderActionsProps,
   type IDockviewPanelHeaderProps,
   type IDockviewPanelProps,
 } from "dockview-react";
 import { Maximize2, Minimize2 } from "lucide-react";
-import { Component, type ReactNode, useCallback, useLayoutEffect, useRef, useSyncExternalStore } from "react";
+import { Component, type ReactNode, useCallback, useLayoutEffect, useRef, useState, useSyncExternalStore } from "react";
 
 import { IconButton } from "../controls/IconButton.tsx";
 import { Empty } from "../controls/status.tsx";
 import { describe } from "./actions.ts";
-import { arrangeAsRemembered, remember } from "./arrangement.ts";
+import { keepArranged } from "./arrangement.ts";
 import { findPanel, PanelVisible, setDock } from "./panels.ts";
 
 const THEME = { name: "hotproof", className: "dockview-theme-light dock" };
 const COMPONENTS = { panel: Body };
 
-function onReady({ api }: DockviewReadyEvent) {
-  setDock(api);
-  arrangeAsRemembered(api);
-  api.onDidLayoutChange(() => remember(api));
-}
-
 export function Dock() {
+  const [dock, setReady] = useState<DockviewApi | null>(null);
+  useLayoutEffect(() => {
+    setDock(dock);
+    return dock ? keepArranged(dock) : undefined;
+  }, [dock]);
   return (
     <DockviewReact
       theme={THEME}
       components={COMPONENTS}
       defaultTabComponent={Tab}
       rightHeaderActionsComponent={GroupTools}
-      onReady={onReady}
+      onReady={({ api }) => setReady(api)}
       dndStrategy="pointer"
       disableFloatingGroups
     />

@@ -1,11 +1,11 @@
 // One box that finds actions, and whatever else a folder has registered a scope for.
 
 import { Search } from "lucide-react";
-import { type KeyboardEvent, useEffect, useState } from "react";
+import { type KeyboardEvent, useEffect, useLayoutEffect, useRef, useState } from "react";
 
 import { Modal } from "../controls/Dialog.tsx";
 import { moveByKey } from "../controls/listKeys.ts";
-import { closeModal, openModal } from "../controls/overlay.ts";
+import { closeModal, openModal, useOverlays } from "../controls/overlay.ts";
 import { allScopes, type Found } from "./scopes.ts";
 
 const ALL = "All";
@@ -16,26 +16,30 @@ export function openPalette(scope = ALL): void {
   openModal(<Palette first={scope} />);
 }
 
-function useFound(scope: string, query: string): Found[] {
+/** The matches of the last query stay in view until those of this one come. `all` gives only the latter. */
+function useFound(scope: string, query: string) {
   const [found, setFound] = useState<{ of: string; lists: Found[][] }>({ of: "", lists: [] });
-  useEffect(() => {
+  const search = useRef<Promise<Found[]>>(null);
+  useLayoutEffect(() => {
     let wanted = true;
     const scopes = allScopes().filter((each) => each.name === scope || (scope === ALL && each.inAll(query)));
     const lists: Found[][] = scopes.map(() => []);
-    scopes.forEach(async (each, index) => {
+    const searches = scopes.map(async (each, index) => {
       lists[index] = await each.find(query.trim(), scope === ALL ? MOST_OF_EACH : MOST);
       if (wanted) setFound({ of: scope, lists: [...lists] });
     });
+    search.current = Promise.all(searches).then(() => lists.flat());
     return () => void (wanted = false);
   }, [scope, query]);
-  return found.of === scope ? found.lists.flat() : [];
+  return { found: found.of === scope ? found.lists.flat() : null, all: () => search.current! };
 }
 
 function Palette({ first }: { first: string }) {
   const [scope, setScope] = useState(first);
   const [query, setQuery] = useState("");
   const [picked, setPicked] = useState(0);
-  const found = useFound(scope, query);
+  const { found: matches, all } = useFound(scope, query);
+  const found = matches ?? [];
   const active = Math.min(picked, found.length - 1);
   const names = [ALL, ...allScopes().map(({ name }) => name)];
 
@@ -46,13 +50,20 @@ function Palette({ first }: { first: string }) {
     closeModal();
     item.run();
   };
+  const chooseBest = async () => {
+    const own = useOverlays.getState().modal;
+    const [best] = await all();
+    if (useOverlays.getState().modal === own) choose(best);
+  };
   const switchTo = (name: string) => {
     setScope(name);
     setPicked(0);
   };
   const onKeyDown = (event: KeyboardEvent) => {
     if (event.key === "Enter" || event.code === "Tab") event.preventDefault();
-    if (event.key === "Enter") choose(found[active]);
+    // Someone who types quickly presses Enter before the matches of the last letter are there.
+    if (event.key === "Enter" && picked === 0) void chooseBest();
+    else if (event.key === "Enter") choose(found[active]);
     else if (event.code === "Tab")
       switchTo(names.at((names.indexOf(scope) + (event.shiftKey ? -1 : 1)) % names.length)!);
     else if (event.key !== "Home" && event.key !== "End") moveByKey(event, active, found.length, setPicked);
@@ -113,7 +124,7 @@ function Palette({ first }: { first: string }) {
             {item.keys && <kbd>{item.keys}</kbd>}
           </div>
         ))}
-        {found.length === 0 && (
+        {matches?.length === 0 && (
           <p className="empty">Nothing matches. Type fewer letters, or press Tab to look elsewhere.</p>
         )}
       </div>

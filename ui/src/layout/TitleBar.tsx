@@ -1,6 +1,7 @@
 import { Moon, Search, Sun } from "lucide-react";
 
 import icon from "../../../src-tauri/icons/icon.svg";
+import { SessionStatus } from "../activity/SessionStatus.tsx";
 import { IconButton } from "../controls/IconButton.tsx";
 import { DebugControls } from "../debug/DebugControls.tsx";
 import { useSession } from "../session/store.ts";
@@ -23,6 +24,7 @@ export function TitleBar() {
           <RunControls />
           <span className="gap" />
           <DebugControls />
+          <SessionStatus />
           <button type="button" className="finder" onClick={() => openPalette()}>
             <Search />
             Search <kbd>{keyLabel("Mod+K")}</kbd>

@@ -2,11 +2,14 @@
 
 import type { AddPanelPositionOptions, DockviewApi, SerializedDockview } from "dockview-react";
 
-import { allPanels, type Area } from "./panels.ts";
+import { allPanels, type Area, focusPanel } from "./panels.ts";
 
-const STORED = "layout.v1";
 /** From this width on, there is room for the proof beside the source, and for the records beside the debugger. */
 const WIDE = 1600;
+const SETTLE_MILLIS = 150;
+
+/** A small window and a large one each have a layout of their own. */
+const storedName = () => `layout.v1 ${innerWidth >= WIDE ? "wide" : "narrow"}`;
 
 export function arrangeByDefault(dock: DockviewApi): void {
   const [width, height] = [innerWidth, innerHeight];
@@ -39,9 +42,9 @@ export function arrangeByDefault(dock: DockviewApi): void {
 }
 
 /** A stored layout is used only if it has exactly the panels that there are now. */
-export function arrangeAsRemembered(dock: DockviewApi): void {
+function arrangeAsRemembered(dock: DockviewApi): void {
   try {
-    const stored = JSON.parse(localStorage.getItem(STORED) ?? "") as SerializedDockview;
+    const stored = JSON.parse(localStorage.getItem(storedName()) ?? "") as SerializedDockview;
     const known = allPanels();
     if (Object.keys(stored.panels).length === known.length && known.every(({ id }) => id in stored.panels)) {
       dock.fromJSON(stored);
@@ -53,6 +56,30 @@ export function arrangeAsRemembered(dock: DockviewApi): void {
   arrangeByDefault(dock);
 }
 
-export function remember(dock: DockviewApi): void {
-  localStorage.setItem(STORED, JSON.stringify(dock.toJSON()));
+/** Lays the panels out, and remembers each change. Returns what ends that. */
+export function keepArranged(dock: DockviewApi): () => void {
+  let name = storedName();
+  arrangeAsRemembered(dock);
+  const changes = dock.onDidLayoutChange(() => {
+    if (name === storedName()) localStorage.setItem(name, JSON.stringify(dock.toJSON()));
+  });
+
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const rearrange = () => {
+    if (name === storedName()) return;
+    const inUse = document.activeElement?.closest<HTMLElement>("[data-panel]")?.dataset.panel;
+    name = storedName();
+    arrangeAsRemembered(dock);
+    if (inUse) setTimeout(() => focusPanel(inUse));
+  };
+  const onResize = () => {
+    clearTimeout(timer);
+    timer = setTimeout(rearrange, SETTLE_MILLIS);
+  };
+  addEventListener("resize", onResize);
+  return () => {
+    changes.dispose();
+    clearTimeout(timer);
+    removeEventListener("resize", onResize);
+  };
 }

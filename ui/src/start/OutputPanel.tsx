@@ -26,8 +26,15 @@ function useOutput(connectionId: string | null, configurationName: string | null
     const follow = async () => {
       let known: ProgramConsole | null = null;
       while (wanted && !known?.exit) {
-        const next: { fromLine?: number; waitMillis?: number } = known ? { fromLine: known.nextLine, waitMillis: WAIT_MILLIS } : {};
-        const { output } = await send(commands.readProgramConsole, { connectionId, configurationName, limit: MOST_LINES, ...next });
+        const next: { fromLine?: number; waitMillis?: number } = known
+          ? { fromLine: known.nextLine, waitMillis: WAIT_MILLIS }
+          : {};
+        const { output } = await send(commands.readProgramConsole, {
+          connectionId,
+          configurationName,
+          limit: MOST_LINES,
+          ...next,
+        });
         if (!wanted) return;
         if (output) {
           const earlier: string[] = known?.pid === output.pid ? known.lines : [];
@@ -61,7 +68,9 @@ export function OutputPanel() {
   if (!output) {
     return (
       <Pane title="Output">
-        <Empty title="No output">Start a run configuration to see what it prints. An attached JVM's logging is under Logs.</Empty>
+        <Empty title="No output">
+          Start a run configuration to see what it prints. An attached JVM's logging is under Logs.
+        </Empty>
       </Pane>
     );
   }
@@ -69,7 +78,10 @@ export function OutputPanel() {
   const tools = (
     <>
       <span className="output-state clipped fill">
-        {output.configurationName} <span className="muted">· pid {output.pid} · {output.exit ?? "running"}</span>
+        {output.configurationName}{" "}
+        <span className="muted">
+          · pid {output.pid} · {output.exit ?? "running"}
+        </span>
       </span>
       {output.nextLine > output.lines.length && (
         <span className="muted clipped" title={output.consoleFile}>

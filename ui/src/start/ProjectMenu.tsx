@@ -9,11 +9,20 @@ import { openProject } from "./projects.tsx";
 export function ProjectMenu({ project }: { project: ProjectInfo }) {
   const show = async (button: Element) => {
     const others = (await commands.getStartFacts()).recent.filter((folder) => folder !== project.path);
-    const recent = others.map((folder) => ({ title: `${fileName(folder)} · ${folder}`, run: () => openProject(folder) }));
+    const recent = others.map((folder) => ({
+      title: `${fileName(folder)} · ${folder}`,
+      run: () => openProject(folder),
+    }));
     openMenu(button, [...Object.values(PROJECT_ACTIONS), ...recent]);
   };
   return (
-    <button type="button" className="quiet" title={project.path} aria-haspopup="menu" onClick={(event) => void show(event.currentTarget)}>
+    <button
+      type="button"
+      className="quiet"
+      title={project.path}
+      aria-haspopup="menu"
+      onClick={(event) => void show(event.currentTarget)}
+    >
       <span className="clipped">{project.name}</span>
       <ChevronDown className="muted" />
     </button>

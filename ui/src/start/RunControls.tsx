@@ -12,7 +12,10 @@ export function RunControls() {
   useCurrentConnection();
   useOnline();
   const { configurations, starting } = launching;
-  const choices = configurations?.map(({ name }) => ({ title: name, run: () => useLaunching.setState({ picked: name }) }));
+  const choices = configurations?.map(({ name }) => ({
+    title: name,
+    run: () => useLaunching.setState({ picked: name }),
+  }));
   return (
     <div className="moves line" role="toolbar" aria-label="Run">
       <button

@@ -30,12 +30,20 @@ export function Welcome({ problem }: { problem: ToolError | null }) {
         <section aria-label="Recent projects">
           <h3 className="caption">Recent projects</h3>
           {facts?.recent.map((folder) => (
-            <button key={folder} type="button" className="recent" title={folder} onClick={() => void openProject(folder)}>
+            <button
+              key={folder}
+              type="button"
+              className="recent"
+              title={folder}
+              onClick={() => void openProject(folder)}
+            >
               <span>{fileName(folder)}</span>
               <span className="muted clipped">{folder}</span>
             </button>
           ))}
-          {facts?.recent.length === 0 && <p className="muted">{facts.problem ?? "The projects that you open will be listed here."}</p>}
+          {facts?.recent.length === 0 && (
+            <p className="muted">{facts.problem ?? "The projects that you open will be listed here."}</p>
+          )}
         </section>
       </div>
     </div>

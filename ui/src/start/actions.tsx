@@ -17,11 +17,16 @@ function showSnippet(): void {
 export const PROJECT_ACTIONS = {
   open: { title: "Open a project…", keys: ["Mod+O"], run: askForProject },
   sample: { title: "Open the sample shop", run: openSample },
-  snippet: { title: "Connect a coding agent…", enabled: () => useSession.getState().project !== null, run: showSnippet },
+  snippet: {
+    title: "Connect a coding agent…",
+    enabled: () => useSession.getState().project !== null,
+    run: showSnippet,
+  },
 } satisfies Record<string, Action>;
 
 const isIdle = () => useLaunching.getState().starting === null && useSession.getState().offline === null;
 const canStart = () => isIdle() && pickedName() !== undefined;
+const canRestart = () => isIdle() && runningProgram() !== undefined;
 
 function start(suspend: boolean): void {
   const name = pickedName();
@@ -34,8 +39,18 @@ export const RUN_ACTIONS = {
   restart: {
     title: "Restart the program",
     keys: ["Mod+F5"],
-    enabled: () => isIdle() && runningProgram() !== undefined,
+    enabled: canRestart,
     run: () => restart(runningProgram()!),
   },
-  stop: { title: "Stop the program", keys: ["Mod+F2"], enabled: () => !!runningProgram(), run: () => stop(runningProgram()!) },
+  restartStopped: {
+    title: "Restart the program, stopped at main",
+    enabled: canRestart,
+    run: () => restart(runningProgram()!, true),
+  },
+  stop: {
+    title: "Stop the program",
+    keys: ["Mod+F2"],
+    enabled: () => !!runningProgram(),
+    run: () => stop(runningProgram()!),
+  },
 } satisfies Record<string, Action>;

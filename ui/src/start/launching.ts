@@ -38,13 +38,20 @@ export function pickedName({ configurations, picked } = useLaunching.getState())
   return (configurations?.find(({ name }) => name === picked) ?? configurations?.[0])?.name;
 }
 
-async function whileStarting(name: string, begin: (onProgress: (progress: string) => void) => Promise<Outcome<unknown>>) {
+async function whileStarting(
+  name: string,
+  begin: (onProgress: (progress: string) => void) => Promise<Outcome<unknown>>,
+) {
   if (useLaunching.getState().starting) return;
   useLaunching.setState({ starting: { name, progress: `Starting ${name}…` } });
-  const report = (progress: string) => useLaunching.setState(({ starting }) => ({ starting: starting && { name, progress } }));
+  const report = (progress: string) =>
+    useLaunching.setState(({ starting }) => ({ starting: starting && { name, progress } }));
   select({ connectionId: null, invocationId: null });
   const { error } = (await saveAll()) ? await begin(report) : { error: null };
-  useLaunching.setState(({ last }) => ({ starting: null, last: { name, number: (last?.number ?? 0) + 1, failed: !!error } }));
+  useLaunching.setState(({ last }) => ({
+    starting: null,
+    last: { name, number: (last?.number ?? 0) + 1, failed: !!error },
+  }));
   if (error) notify(error);
 }
 
@@ -57,8 +64,10 @@ export function launch(configurationName: string, suspend = false): Promise<void
   });
 }
 
-export function restart({ connectionId, applicationName }: Connection): Promise<void> {
-  return whileStarting(applicationName, (report) => send(commands.controlLaunchedProgram, { action: "RESTART", connectionId }, report));
+export function restart({ connectionId, applicationName }: Connection, suspend = false): Promise<void> {
+  return whileStarting(applicationName, (report) =>
+    send(commands.controlLaunchedProgram, { action: "RESTART", connectionId, suspend }, report),
+  );
 }
 
 export async function stop({ connectionId }: Connection): Promise<void> {

@@ -19,7 +19,8 @@ function launchedNames(): string[] {
   return running.map(({ applicationName }) => applicationName);
 }
 
-const stopping = () => `Leaving this project stops ${launchedNames().join(" and ")}, unless another client is connected.`;
+const stopping = () =>
+  `Leaving this project stops ${launchedNames().join(" and ")}, unless another client is connected.`;
 
 async function leaveFor(open: () => Promise<ToolError | null>): Promise<void> {
   if (launchedNames().length > 0) {
