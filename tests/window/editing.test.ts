@@ -31,7 +31,7 @@ function crlf(text: string) {
 let workspace: Workspace;
 let display: Display;
 let window: AppWindow;
-const { shown, listed, tab, choose, pick, focused, search, act, goTo } = workbenchIn(() => window);
+const { shown, listed, tab, choose, element, pick, focused, search, act, goTo } = workbenchIn(() => window);
 
 const onDisk = (file: string) => readFileSync(join(workspace.root, file));
 const save = () => window.key("s", Key.CONTROL);
@@ -48,7 +48,7 @@ beforeAll(async () => {
   workspace = Workspace.create({ files: { ...encoded, [NOTES]: notes, "logo.png": Buffer.from([137, 80, 0, 0]) } });
   display = await Display.start();
   window = await AppWindow.open(workspace.root, { ...workspace.env, ...display.env });
-  await shown("#connections").toContain("No JVM is connected");
+  await element("#connections", "No JVM is connected");
 });
 
 afterAll(async () => {
@@ -159,9 +159,13 @@ describe("the frame", () => {
   });
 
   test("a large window puts the timeline beside the source", async () => {
+    await tab("events");
+    await window.fill(named("Filter events"), "kept");
     await window.resize(1920, 1080);
     await listed("#source, #timeline").toHaveLength(2);
     await shown(EDITOR).toContain("class Notes");
+    await shown(named("Filter events")).toBe("kept");
+    await focused(named("Filter events")).toBe(true);
     await window.resize(1280, 720);
     await listed("#source, #timeline").toHaveLength(1);
   });
@@ -176,8 +180,8 @@ describe("the frame", () => {
     await goTo("Notes.java");
     await window.key("k", Key.CONTROL);
     await focused(".palette input").toBe(true);
-    await window.key("st");
-    await shown(".palette [role=option]").toContain("Start the program Shift+F9");
+    await window.key("step");
+    await shown(".palette [role=option]").toContain("Step over F8");
     await window.photograph("palette");
     await window.key(Key.ESCAPE);
     await listed(".palette").toEqual([]);

@@ -66,7 +66,7 @@ export class AppWindow {
   texts(selector: string): Promise<string[]> {
     const script = `return [...document.querySelectorAll(arguments[0])]
       .filter((element) => element.getClientRects().length > 0)
-      .map((element) => (element.value ?? element.innerText).replace(/\\s+/g, " ").trim())`;
+      .map((element) => (element.matches("input, select, textarea") ? element.value : element.innerText).replace(/\\s+/g, " ").trim())`;
     return this.driver.executeScript(script, selector);
   }
 
@@ -113,17 +113,11 @@ export class AppWindow {
     if (!folder) return;
     await mkdir(folder, { recursive: true });
     const { driver } = this;
-    const front = `return [...document.querySelectorAll(".dv-active-tab [data-tab]")].map((tab) => tab.dataset.tab)`;
-    const tabs = await driver.executeScript<string[]>(front);
     const before = await driver.executeScript<[number, number]>("return [innerWidth, innerHeight]");
     const flip = `const { dataset } = document.documentElement;
       return dataset.theme = dataset.theme === "dark" ? "light" : "dark"`;
     for (const [size, [width, height]] of Object.entries(SIZES)) {
       await this.resize(width, height);
-      const hidden = `return !document.querySelector("dialog[open]") && document.querySelector(
-        ".dv-tab:not(.dv-active-tab) [data-tab=" + arguments[0] + "]")`;
-      for (const tab of size === "large" ? tabs : [])
-        await ((await driver.executeScript<WebElement | null>(hidden, tab)) || null)?.click();
       for (let turn = 0; turn < 2; turn++) {
         const theme = await driver.executeScript<string>(flip);
         await writeFile(join(folder, `${name}-${size}-${theme}.png`), await driver.takeScreenshot(), "base64");

@@ -59,7 +59,7 @@ export function ConnectionCard({ connection, current }: { connection: Connection
         {connection.javaVersion > 0 && ` · Java ${connection.javaVersion}`}
       </span>
       {connected && (springReady !== null || webPort !== null) && (
-        <span className="facts">
+        <span className="traits">
           {springReady !== null && (
             <Badge tone={springReady ? "good" : "warn"}>{springReady ? "Spring ready" : "Spring starting"}</Badge>
           )}
@@ -77,7 +77,7 @@ function CapabilityList({ capabilities }: { capabilities: Capabilities }) {
   const lacking = (reason: string) => missing.filter(([key]) => capabilities.reasons[key] === reason);
   return (
     <>
-      <span className="facts">
+      <span className="traits">
         {CAPABILITIES.map(([key, name]) => (
           <span key={key} className="capability">
             {MARKS[capabilities[key]]}

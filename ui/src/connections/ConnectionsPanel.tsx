@@ -25,7 +25,7 @@ export function ConnectionsPanel() {
         )}
         <RunConfigurations />
         <LocalJvms />
-        <section className="offers elsewhere" aria-label="Elsewhere">
+        <section className="prospects elsewhere" aria-label="Elsewhere">
           <h3 className="caption">Elsewhere</h3>
           {Object.values(BY_ADDRESS).map(({ title, run }) => (
             <button key={title} type="button" className="link" onClick={run}>

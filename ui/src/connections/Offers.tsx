@@ -31,7 +31,7 @@ export function Offers({ title, listing, advice, notes, children }: OffersProps)
   }, [online, run]);
 
   return (
-    <section className="offers" aria-label={title}>
+    <section className="prospects" aria-label={title}>
       <header className="line">
         <h3 className="caption fill">{title}</h3>
         <IconButton icon={RefreshCw} label={`Refresh: ${title}`} disabled={!online} onClick={() => run({})} />

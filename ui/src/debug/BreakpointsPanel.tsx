@@ -56,7 +56,7 @@ export function BreakpointsPanel() {
         onClick={TOOLS.removeAll.run}
       />
       <span className="fill" />
-      <span className="muted clipped">{rows.length > 0 && "Right-click one for its settings"}</span>
+      <span className="muted clipped">{rows.length > 0 && "F2 edits one, and Space switches it"}</span>
     </>
   );
   return (

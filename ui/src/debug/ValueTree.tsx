@@ -71,7 +71,7 @@ export function ValueTree({ label, connectionId, roots, follow, menu }: Props) {
         <span className="value-name clipped" data-changed={row.changed} title={row.name}>
           {row.name}
         </span>
-        {row.value !== "" && <span className="muted"> = </span>}
+        {row.value !== "" && <span className="equals muted"> = </span>}
         {mark && <Badge tone="busy">${mark.label}</Badge>}
         {editing === row.key ? (
           <input
@@ -88,7 +88,7 @@ export function ValueTree({ label, connectionId, roots, follow, menu }: Props) {
             }}
           />
         ) : (
-          <span className="value clipped fill" data-failed={row.failed} title={row.value}>
+          <span className="value-text clipped fill" data-failed={row.failed} title={row.value}>
             {row.failed ? row.value : <Value value={row.value} />}
           </span>
         )}

@@ -73,21 +73,29 @@ function GroupTools({ api, containerApi }: IDockviewHeaderActionsProps) {
   );
 }
 
-function Body({ api }: IDockviewPanelProps) {
+function Body({ api, containerApi }: IDockviewPanelProps) {
   const panel = findPanel(api.id)!;
   const visible = useDockValue(api.onDidVisibilityChange, () => api.isVisible);
-  // An element that leaves the document, as a hidden panel does, forgets how far it was scrolled.
+  // An element that leaves the document, as a hidden or moved panel does, forgets how far it was scrolled.
   const scrolled = useRef(new Map<Element, ScrollToOptions>());
+  const body = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
     if (!visible) return;
-    for (const [element, position] of scrolled.current) {
-      if (!element.isConnected) scrolled.current.delete(element);
-      else if (element.scrollTop === 0) element.scrollTo(position);
-    }
-  }, [visible]);
+    const restore = () => {
+      if (!body.current?.isConnected) return;
+      for (const [element, position] of scrolled.current) {
+        if (!element.isConnected) scrolled.current.delete(element);
+        else if (element.scrollTop === 0) element.scrollTo(position);
+      }
+    };
+    restore();
+    const moves = containerApi.onDidLayoutChange(restore);
+    return () => moves.dispose();
+  }, [visible, containerApi]);
 
   return (
     <div
+      ref={body}
       className="dock-body"
       data-panel={panel.id}
       onScrollCapture={({ target }) => {

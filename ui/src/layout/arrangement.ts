@@ -1,8 +1,8 @@
 // Where the panels stand: the default, and what the person made of it.
 
-import type { AddPanelPositionOptions, DockviewApi, SerializedDockview } from "dockview-react";
+import { type DockviewApi, Orientation, type SerializedDockview } from "dockview-react";
 
-import { allPanels, type Area, focusPanel } from "./panels.ts";
+import { allPanels, type Area, showPanel } from "./panels.ts";
 
 /** From this width on, there is room for the proof beside the source, and for the records beside the debugger. */
 const WIDE = 1600;
@@ -11,34 +11,45 @@ const SETTLE_MILLIS = 150;
 /** A small window and a large one each have a layout of their own. */
 const storedName = () => `layout.v1 ${innerWidth >= WIDE ? "wide" : "narrow"}`;
 
-export function arrangeByDefault(dock: DockviewApi): void {
+function defaultLayout(): SerializedDockview {
   const [width, height] = [innerWidth, innerHeight];
+  const tabs = (size: number, ...areas: Area[]) => {
+    const views = areas.flatMap((area) => allPanels().flatMap((panel) => (panel.area === area ? panel.id : [])));
+    return { type: "leaf" as const, size, data: { id: areas.join("-"), views, activeView: views[0] } };
+  };
   const wide = width >= WIDE;
-  const firsts = new Map<Area, string>();
-  const beside = (area: Area, direction: "left" | "right" | "within"): AddPanelPositionOptions | undefined => {
-    const referencePanel = firsts.get(area);
-    return referencePanel === undefined ? undefined : { referencePanel, direction };
+  const [side, right, low] = [wide ? 280 : 250, Math.round(width * 0.42), Math.round(height * 0.37)];
+  const upper = wide
+    ? [tabs(side, "side"), tabs(width - side - right, "editor"), tabs(right, "proof")]
+    : [tabs(side, "side"), tabs(width - side, "editor", "proof")];
+  const lower = wide ? [tabs(width - right, "debug"), tabs(right, "records")] : [tabs(width, "debug", "records")];
+  const rows = [
+    { type: "branch" as const, size: height - low, data: upper },
+    { type: "branch" as const, size: low, data: lower },
+  ];
+  return {
+    grid: { width, height, orientation: Orientation.VERTICAL, root: { type: "branch", size: width, data: rows } },
+    panels: Object.fromEntries(allPanels().map(({ id, title }) => [id, { id, title, contentComponent: "panel" }])),
   };
-  const fill = (area: Area, start: AddPanelPositionOptions | undefined) => {
-    for (const { id, title } of allPanels().filter((panel) => panel.area === area)) {
-      const position = beside(area, "within") ?? start;
-      const inactive = position?.direction === "within";
-      dock.addPanel({ id, title, component: "panel", inactive, ...(position && { position }) });
-      if (!firsts.has(area)) firsts.set(area, id);
-    }
-  };
-  const resize = (area: Area, size: { width?: number; height?: number }) =>
-    dock.getPanel(firsts.get(area) ?? "")?.group.api.setSize(size);
+}
 
-  dock.clear();
-  fill("editor", undefined);
-  fill("proof", beside("editor", wide ? "right" : "within"));
-  fill("side", beside("editor", "left"));
-  fill("debug", { direction: "below" });
-  fill("records", beside("debug", wide ? "right" : "within") ?? { direction: "below" });
-  resize("debug", { height: Math.round(height * 0.33) });
-  resize("side", { width: wide ? 280 : 250 });
-  if (wide) resize("proof", { width: Math.round(width * 0.44) });
+/** The panels keep their state, and those that were in use stay in front. */
+function arrange(dock: DockviewApi, layout: SerializedDockview): void {
+  const inFront = new Set(dock.groups.map((group) => group.activePanel?.id));
+  const focused = document.activeElement as HTMLElement | null;
+  const inUse = focused?.closest<HTMLElement>("[data-panel]")?.dataset.panel;
+  dock.fromJSON(layout, { reuseExistingPanels: true });
+  for (const { activePanel, panels } of dock.groups) {
+    const shown = [activePanel, ...panels].find((panel) => panel && inFront.has(panel.id));
+    if (shown) showPanel(shown.id);
+  }
+  if (inUse === undefined) return;
+  showPanel(inUse);
+  focused?.focus({ preventScroll: true });
+}
+
+export function arrangeByDefault(dock: DockviewApi): void {
+  arrange(dock, defaultLayout());
 }
 
 /** A stored layout is used only if it has exactly the panels that there are now. */
@@ -47,8 +58,7 @@ function arrangeAsRemembered(dock: DockviewApi): void {
     const stored = JSON.parse(localStorage.getItem(storedName()) ?? "") as SerializedDockview;
     const known = allPanels();
     if (Object.keys(stored.panels).length === known.length && known.every(({ id }) => id in stored.panels)) {
-      dock.fromJSON(stored);
-      return;
+      return arrange(dock, stored);
     }
   } catch {
     // There is none, or it cannot be read.
@@ -67,10 +77,8 @@ export function keepArranged(dock: DockviewApi): () => void {
   let timer: ReturnType<typeof setTimeout> | undefined;
   const rearrange = () => {
     if (name === storedName()) return;
-    const inUse = document.activeElement?.closest<HTMLElement>("[data-panel]")?.dataset.panel;
     name = storedName();
     arrangeAsRemembered(dock);
-    if (inUse) setTimeout(() => focusPanel(inUse));
   };
   const onResize = () => {
     clearTimeout(timer);

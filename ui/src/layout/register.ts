@@ -66,7 +66,8 @@ registerScope({
         disabled: !isEnabled(action),
         run: action.run,
       }))
-      .sort((left, right) => Number(left.disabled) - Number(right.disabled))
+      // What was asked for by name stays first though it is disabled, or Enter would run some other action.
+      .sort((left, right) => (query === "" ? Number(left.disabled) - Number(right.disabled) : 0))
       .slice(0, most * 2),
 });
 

@@ -5,7 +5,7 @@ import { registerActions } from "../layout/actions.ts";
 import { openPalette } from "../layout/Palette.tsx";
 import { registerPanel, showPanel } from "../layout/panels.ts";
 import { registerScope } from "../layout/scopes.ts";
-import { onUpdate } from "../session/store.ts";
+import { onUpdate, useSession } from "../session/store.ts";
 import { activate, caretPlace, findSource, reread, saveAll, show, useDocuments } from "./documents.ts";
 import { keepDrafts } from "./drafts.ts";
 import { refreshFiles } from "./files.ts";
@@ -69,4 +69,8 @@ onUpdate(({ kind, data }) => {
   if (!isRestored) void keepDrafts(data.project.path);
   isRestored = true;
 });
+// An agent may have added files while the window had the focus.
+useSession.subscribe(
+  (now, before) => now.timeline[0]?.operation.operationId !== before.timeline[0]?.operation.operationId && void refreshFiles(),
+);
 addEventListener("focus", () => isRestored && void refreshFiles());
