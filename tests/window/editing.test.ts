@@ -177,7 +177,7 @@ describe("the frame", () => {
   });
 
   test("the palette shows an action's key, and Escape gives the focus back", async () => {
-    await goTo("Notes.java");
+    await goTo("Notes.java", 6);
     await window.key("k", Key.CONTROL);
     await focused(".palette input").toBe(true);
     await window.key("step");
@@ -186,6 +186,8 @@ describe("the frame", () => {
     await window.key(Key.ESCAPE);
     await listed(".palette").toEqual([]);
     await focused(EDITOR).toBe(true);
+    await window.key(Key.ARROW_DOWN);
+    await shown(CARET).toMatch(/^7:/);
     await search("show threads");
     await focused("#threads").toBe(true);
   });

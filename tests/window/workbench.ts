@@ -49,10 +49,11 @@ export function workbenchIn(window: () => AppWindow) {
       await focused(EDITOR).toBe(true);
     },
     pick: async (selector: string, text: string) => (await element(selector, text)).click(),
-    /** Fills in the open dialog by the names of its fields, and sends it. */
+    /** Fills in the open dialog by the names of its fields, sends it, and waits until it closes or objects. */
     answer: async (fields: Record<string, string> = {}) => {
       for (const [name, text] of Object.entries(fields)) await window().fill(`dialog [name=${name}]`, text);
       await window().click("dialog [type=submit]");
+      await steps.listed("dialog:not(:has([role=alert]))").toEqual([]);
     },
   };
 }

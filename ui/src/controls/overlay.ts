@@ -5,6 +5,7 @@ import { create } from "zustand";
 
 import type { ToolError } from "../backend/bindings.ts";
 import { type Command, type Given, send } from "../backend/useCommand.ts";
+import { giveFocus } from "../layout/panels.ts";
 
 const MAX_NOTICES = 3;
 const NOTICE_MILLIS = 10_000;
@@ -30,6 +31,7 @@ export function openModal(content: ReactNode): void {
 /** The focus is back where it was when this returns, so what follows may move it. */
 export function closeModal(): void {
   document.querySelector<HTMLDialogElement>("dialog[open]")?.close();
+  giveFocus(document.activeElement as HTMLElement | null);
   useOverlays.setState({ modal: null });
 }
 

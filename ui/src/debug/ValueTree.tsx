@@ -89,7 +89,7 @@ export function ValueTree({ label, connectionId, roots, follow, menu }: Props) {
           />
         ) : (
           <span className="value-text clipped fill" data-failed={row.failed} title={row.value}>
-            {row.failed ? row.value : <Value value={row.value} />}
+            {row.failed ? row.value.split("\n")[0] : <Value value={row.value} />}
           </span>
         )}
       </>

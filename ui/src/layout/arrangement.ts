@@ -2,7 +2,7 @@
 
 import { type DockviewApi, Orientation, type SerializedDockview } from "dockview-react";
 
-import { allPanels, type Area, showPanel } from "./panels.ts";
+import { allPanels, type Area, giveFocus, showPanel } from "./panels.ts";
 
 /** From this width on, there is room for the proof beside the source, and for the records beside the debugger. */
 const WIDE = 1600;
@@ -45,7 +45,7 @@ function arrange(dock: DockviewApi, layout: SerializedDockview): void {
   }
   if (inUse === undefined) return;
   showPanel(inUse);
-  focused?.focus({ preventScroll: true });
+  giveFocus(focused);
 }
 
 export function arrangeByDefault(dock: DockviewApi): void {

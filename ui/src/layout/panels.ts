@@ -1,5 +1,6 @@
 // The panels that there are, and bringing one into view.
 
+import { EditorView } from "@codemirror/view";
 import type { DockviewApi } from "dockview-react";
 import type { LucideIcon } from "lucide-react";
 import { type ComponentType, createContext, useContext } from "react";
@@ -63,7 +64,17 @@ export function focusPanel(id: string): void {
   const body = document.querySelector(`[data-panel="${id}"]`);
   const wanted = ["[data-autofocus]", '[role="listbox"], [role="tree"]', ".cm-content", ":enabled", ".pane"];
   const target = wanted.map((selector) => body?.querySelector<HTMLElement>(selector)).find(Boolean);
-  (target?.querySelector<HTMLElement>(".cm-content") ?? target)?.focus({ preventScroll: true });
+  giveFocus(target?.querySelector<HTMLElement>(".cm-content") ?? target);
+}
+
+/** An editor that has been out of the document would get its caret at the start, so that is put back. */
+export function giveFocus(element: HTMLElement | null | undefined): void {
+  element?.focus({ preventScroll: true });
+  const editor = element?.matches(".cm-content") && EditorView.findFromDOM(element);
+  if (!editor) return;
+  const { main } = editor.state.selection;
+  const [anchor, head] = [editor.domAtPos(main.anchor), editor.domAtPos(main.head)];
+  getSelection()?.setBaseAndExtent(anchor.node, anchor.offset, head.node, head.offset);
 }
 
 export const PanelVisible = createContext(true);

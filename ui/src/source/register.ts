@@ -71,6 +71,7 @@ onUpdate(({ kind, data }) => {
 });
 // An agent may have added files while the window had the focus.
 useSession.subscribe(
-  (now, before) => now.timeline[0]?.operation.operationId !== before.timeline[0]?.operation.operationId && void refreshFiles(),
+  (now, before) =>
+    now.timeline[0]?.operation.operationId !== before.timeline[0]?.operation.operationId && void refreshFiles(),
 );
 addEventListener("focus", () => isRestored && void refreshFiles());
