@@ -38,11 +38,14 @@ export function Busy({ children }: { children: string }) {
 
 export function Problem({ error, onDismiss }: { error: ToolError; onDismiss?: () => void }) {
   const options = error.availableOptions.map((option) => option.name);
+  // Later lines quote code or output, and may point into it with a caret.
+  const [message, ...detail] = error.message.split("\n");
   return (
     <div className="problem" role="alert">
       <CircleAlert />
       <div>
-        <p>{error.message}</p>
+        <p>{message}</p>
+        {detail.length > 0 && <pre>{detail.join("\n")}</pre>}
         {error.hint && <p className="muted">{forPeople(error.hint)}</p>}
         {options.length > 0 && <p className="muted">Choose from: {options.join(", ")}</p>}
       </div>
