@@ -51,6 +51,7 @@ const FIELDS = {
 const CONNECTING_TOOLS = [
   "attach_local_jvm",
   "connect_debug_tools_agent",
+  "attach_remote_jvm",
   "jdwp_connect",
   "jdwp_wait_for_attach",
   "jdwp_disconnect",

@@ -17,6 +17,10 @@ export interface Payloads {
   list_attachable_jvms: api.JvmList;
   attach_local_jvm: api.Attached;
   connect_debug_tools_agent: api.Attached;
+  attach_remote_jvm: api.RemoteTarget;
+  list_remote_targets: api.RemoteTargetList;
+  save_remote_target: api.RemoteTargetList;
+  delete_remote_target: api.RemoteTargetList;
   list_debug_tools_connections: api.ConnectionList;
   list_debug_tools_run_configurations: api.ConfigurationList;
   execute_debug_tools_run_configuration: api.Launched;

@@ -7,7 +7,7 @@ import { prepareSystem } from "./setup/system.js";
 import { buildEverything, maven, MAVEN_MODULES, npmTool } from "./setup/workspace.js";
 
 await main(() => {
-  prepareSystem("webkit", "webdriver", "xvfb", "postgres");
+  prepareSystem("webkit", "webdriver", "xvfb", "postgres", "namespaces");
   for (const version of [8, 11, 17, 21, 25]) {
     const home = provideJdk(version);
     process.env[`HOTPROOF_TEST_JDK${version}`] = home;

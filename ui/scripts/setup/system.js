@@ -1,5 +1,7 @@
 // What the machine must have: the toolchains, and system packages, which are installed where that is allowed.
 
+import { existsSync } from "node:fs";
+
 import { findPostgres } from "./postgres.js";
 import { announce, attempt, Failure, run, succeeds, which, WINDOWS } from "./programs.js";
 
@@ -47,6 +49,16 @@ const NEEDS = {
     "apt-get": ["postgresql"],
     dnf: ["postgresql-server", "postgresql"],
     pacman: ["postgresql"],
+  },
+  namespaces: {
+    what: "unshare, nsenter, mount, ip and socat",
+    // A user's PATH may lack the folder of ip.
+    present: () =>
+      ["unshare", "nsenter", "mount", "socat"].every((program) => which(program)) &&
+      (which("ip") || existsSync("/usr/sbin/ip")),
+    "apt-get": ["util-linux", "mount", "iproute2", "socat"],
+    dnf: ["util-linux", "iproute", "socat"],
+    pacman: ["util-linux", "iproute2", "socat"],
   },
 };
 

@@ -43,6 +43,10 @@ pub struct RunInput {
     pub host: Option<String>,
     /// The JVM's debug (JDWP) port, in place of pid.
     pub port: Option<u16>,
+    /// A saved remote target, in place of host and port.
+    pub remote_target: Option<String>,
+    /// Send the agent in through the debug port, for a JVM that is not local.
+    pub load_agent: Option<bool>,
     /// Return the call's log records. Default true.
     pub verify_logs: Option<bool>,
     /// Return the call's SQL statements. Default true.

@@ -22,14 +22,14 @@ use crate::{
         Connection,
         attach::{self, Local},
     },
-    launch,
+    launch, remote,
     swap::{self, Edit, Judgement, Reload},
     testing,
     work::{self, Stopwatch},
 };
 
 pub async fn run(engine: &Engine, input: RunInput, caller: &Caller) -> Result<Run, ToolError> {
-    let input = saved::replayed(engine, input)?;
+    let input = remote::addressed(engine, saved::replayed(engine, input)?)?;
     if input.test.is_some() {
         if input.compare == Some(true) {
             return Err(ToolError::invalid(
@@ -88,7 +88,10 @@ async fn connect(
 ) -> Result<(Arc<Connection>, Vec<Step>), ToolError> {
     let mut clock = Stopwatch::start();
     let wait = work::wait(input.wait_millis).min(work::LONGEST_WAIT);
-    let connection = attach::with_agent(engine, target(engine, input, wait, caller).await?, caller).await?;
+    let mut connection = attach::with_agent(engine, target(engine, input, wait, caller).await?, caller).await?;
+    if input.load_agent == Some(true) {
+        connection = remote::load_agent(engine, connection, caller).await?;
+    }
     connection.refuse_while_suspended()?;
     if connection.spring() == Spring::Starting {
         caller.progress("Waiting for Spring to be ready");
@@ -278,7 +281,13 @@ async fn target(
                 Some(connection) => connection,
                 None => {
                     chosen.allow_another(&named, may_attach, "allowAttach")?;
-                    attach::by_port(engine, host.into(), port, wait, caller).await?
+                    match (&input.remote_target, input.load_agent == Some(true)) {
+                        (None, false) => attach::by_port(engine, host.into(), port, wait, caller).await?,
+                        (_, load_agent) => {
+                            let address = remote::Address::new(Some(host.into()), port)?;
+                            remote::attach_and_tell(engine, remote::Target { address, load_agent }, wait, caller).await?
+                        }
+                    }
                 }
             };
             chosen.agree(named, connection)?;

@@ -23,7 +23,7 @@ use tokio::runtime::Builder;
 
 use crate::{
     mcp::Offer,
-    terminal::{Format, Revert, Terminal, Verify},
+    terminal::{Format, Remote, Revert, Terminal, Verify},
 };
 
 /// Expressions are parsed and evaluated by recursion, and may nest 200 deep.
@@ -62,6 +62,11 @@ enum Command {
     },
     /// List your JVMs on this machine
     Jvms,
+    /// Reach a JVM in a container or on another host through its debug port; with no command, list the targets
+    Remote {
+        #[command(subcommand)]
+        command: Option<Remote>,
+    },
     /// End the project's backend and the programs it launched, unless other clients use it
     Stop,
     /// Print the option that starts a JVM with Hotproof's agent
@@ -109,6 +114,7 @@ async fn run(Arguments { project, json, command }: Arguments) -> Result<ExitCode
         Command::Call { tool: Some(tool), input } => terminal().call(&tool, input).await,
         Command::Call { tool: None, .. } => terminal().list_tools(),
         Command::Jvms => terminal().call("list_attachable_jvms", None).await,
+        Command::Remote { command } => terminal().remote(command).await,
         Command::Stop => terminal().stop().await,
         Command::Agent => terminal().agent(),
         Command::Mcp { offer, port } => mcp::run(project, offer, port).await.map(|()| ExitCode::SUCCESS)?,

@@ -25,7 +25,8 @@ const MAX_NAME_CHARS: usize = 60;
 /// These name one run of a JVM, and would be wrong the next time.
 const FLEETING: [&str; 4] = ["connectionId", "sessionName", "pid", "classLoaderIdentity"];
 /// Each of these chooses the JVM, so one that is given replaces all that were saved.
-const CHOOSE_JVM: [&str; 6] = ["connectionId", "sessionName", "pid", "host", "port", "runConfigurationName"];
+const CHOOSE_JVM: [&str; 7] =
+    ["connectionId", "sessionName", "pid", "host", "port", "remoteTarget", "runConfigurationName"];
 /// One of these says what to call.
 const TARGETS: [&str; 3] = ["methodName", "http", "test"];
 
@@ -112,7 +113,7 @@ pub fn save(engine: &Engine, given: SaveCallInput) -> Result<SavedCall, ToolErro
     run.call.headers.iter().try_for_each(headers::check)?;
     let mut input = untyped(&run);
     input.retain(|name, _| !FLEETING.contains(&name.as_str()));
-    if !input.contains_key("port") {
+    if !input.contains_key("port") && !input.contains_key("remoteTarget") {
         input.shift_remove("allowAttach");
     }
     let has = |name: &str| input.contains_key(name);
@@ -175,7 +176,8 @@ pub fn replayed_method(engine: &Engine, call: InvokeInput) -> Result<InvokeInput
 
 fn overridden(mut saved: Parameters, given: Parameters) -> Parameters {
     if CHOOSE_JVM.iter().any(|name| given.contains_key(*name)) {
-        saved.retain(|name, _| !CHOOSE_JVM.contains(&name.as_str()));
+        // The agent was asked for in the saved JVM, and in no other.
+        saved.retain(|name, _| !CHOOSE_JVM.contains(&name.as_str()) && name != "loadAgent");
     }
     // Inline source would win over the name.
     if given.contains_key("methodAroundName") {

@@ -101,8 +101,7 @@ pub async fn reconnect(engine: &Engine, id: Option<ConnectionId>, caller: &Calle
     let reply = dial(engine, &Address { host, port }, RECONNECT_TIMEOUT, false, caller).await.map_err(failed)?;
     // The agent's channel went with the debugger that carried it.
     if let Some(target) = remote.filter(|target| target.address.port == port && reply.stop.is_none()) {
-        remote::attach(engine, target, RECONNECT_TIMEOUT, caller).await?;
-        engine.remotes.pass_on_news(caller);
+        remote::attach_and_tell(engine, target, RECONNECT_TIMEOUT, caller).await?;
     }
     Ok(reply)
 }

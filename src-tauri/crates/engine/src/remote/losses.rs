@@ -34,10 +34,11 @@ pub async fn find(engine: &Engine, address: &Address, earlier: Option<&Connectio
     let mark = |operation: Operation| {
         let operation = Operation { lost: true, ..operation };
         engine.history.put(&operation);
+        let was_in_effect = operation.reverts.is_none() && operation.reverted_by.is_none();
         let Operation { operation_id, started_at, changed_files, .. } = operation;
-        LostSwap { operation_id, started_at, changed_files }
+        was_in_effect.then_some(LostSwap { operation_id, started_at, changed_files })
     };
-    lost.into_iter().map(mark).collect()
+    lost.into_iter().filter_map(mark).collect()
 }
 
 /// A session's name ends with the address of a JVM that has no pid here.

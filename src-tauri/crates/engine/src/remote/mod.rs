@@ -18,6 +18,7 @@ use hotproof_api::{
     Caller, ClientId, ConnectionId, ErrorCode, ToolError,
     backend::ClientKind,
     debug::{LostSwap, RemoteInput, RemoteState, RemoteTarget, RemoteTargetList},
+    run::RunInput,
 };
 use hotproof_debugger::Debugger;
 use parking_lot::Mutex;
@@ -172,6 +173,15 @@ impl Remotes {
     }
 }
 
+/// Puts the saved target's address in place of its name.
+pub fn addressed(engine: &Engine, mut input: RunInput) -> Result<RunInput, ToolError> {
+    let Some(name) = input.remote_target.clone() else { return Ok(input) };
+    let (host, port, load_agent) = (input.host.take(), input.port, input.load_agent);
+    let target = Target::choose(engine, RemoteInput { name: Some(name), host, port, load_agent, wait_millis: None })?;
+    (input.host, input.port) = (Some(target.address.host), Some(target.address.port));
+    Ok(RunInput { load_agent: Some(target.load_agent), ..input })
+}
+
 pub fn list(engine: &Engine) -> RemoteTargetList {
     let (saved, problem) = match saved::all(engine) {
         Ok(saved) => (saved, None),
@@ -205,8 +215,20 @@ pub async fn attach_remote_jvm(engine: &Engine, input: RemoteInput, caller: &Cal
     Ok(RemoteTarget { message: Some(news.map_or(how.clone(), |news| format!("{how} {news}"))), ..described })
 }
 
+/// For a tool whose reply is about something else, so that lost swaps come as a notice.
+pub async fn attach_and_tell(
+    engine: &Engine,
+    target: Target,
+    wait: Duration,
+    caller: &Caller,
+) -> Result<Arc<Connection>, ToolError> {
+    let attached = attach(engine, target, wait, caller).await;
+    engine.remotes.pass_on_news(caller);
+    attached
+}
+
 /// Connects unless it is connected, lets a JVM that waits at its start run, and loads the agent if the target says so.
-pub async fn attach(
+async fn attach(
     engine: &Engine,
     target: Target,
     wait: Duration,
@@ -315,7 +337,5 @@ pub async fn load_agent(
         return Ok(connection);
     }
     let target = Target { address: Address { host, port }, load_agent: true };
-    let attached = attach(engine, target, work::DEFAULT_WAIT, caller).await;
-    engine.remotes.pass_on_news(caller);
-    attached
+    attach_and_tell(engine, target, work::DEFAULT_WAIT, caller).await
 }

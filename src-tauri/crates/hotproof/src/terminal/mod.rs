@@ -4,6 +4,7 @@ mod call_options;
 mod listing;
 mod page;
 mod remarks;
+mod remote;
 mod report;
 mod undo;
 mod verify;
@@ -26,7 +27,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use self::page::{DIM, DOUBT, PLAIN, Page};
-pub use self::{undo::Revert, verify::Verify};
+pub use self::{remote::Remote, undo::Revert, verify::Verify};
 use crate::{backends::Backends, debug_port::DebugPort, envelope::envelope, mcp::Offer, prose};
 
 pub const EXIT_CODES: &str = "\
@@ -95,6 +96,7 @@ impl Terminal {
 
     async fn ask<T: DeserializeOwned>(&self, tool: &str) -> Result<T, ToolError> {
         let reply = self.request(tool, Value::Null).await;
+        print_notices(&reply);
         typed(&reply).ok_or_else(|| reply.error.unwrap_or_else(|| ToolError::internal(format!("{tool} gave no list."))))
     }
 
@@ -107,8 +109,7 @@ impl Terminal {
             if let Some(text) = prose::render(tool, &reply) {
                 return show_prose(&Page::lines(&text), &reply);
             }
-            // Standard output may be JSON that a script reads.
-            reply.notices.iter().for_each(|notice| Page::of(DOUBT, &format!("Note: {notice}")).print_to_stderr());
+            print_notices(&reply);
         }
         if tool == RUN_TOOL
             && let Some(run) = typed::<Run>(&reply)
@@ -141,6 +142,11 @@ impl Terminal {
 pub fn fail(error: &ToolError) -> ExitCode {
     report::error(error).print_to_stderr();
     ExitCode::FAILURE
+}
+
+/// Standard output may be JSON that a script reads.
+fn print_notices(reply: &Reply) {
+    reply.notices.iter().for_each(|notice| Page::of(DOUBT, &format!("Note: {notice}")).print_to_stderr());
 }
 
 fn show_prose(page: &Page, reply: &Reply) -> ExitCode {

@@ -44,6 +44,12 @@ pub struct Verify {
     /// The host of --port [default: localhost]
     #[arg(long, requires = "port", conflicts_with_all = ["pid", "start", "connection"])]
     host: Option<String>,
+    /// Attach to this saved remote target
+    #[arg(long, group = "target", value_name = "NAME", conflicts_with = "host")]
+    remote: Option<String>,
+    /// Send Hotproof's agent in through the debug port, for a JVM that is not local
+    #[arg(long, conflicts_with_all = ["pid", "start", "test"])]
+    load_agent: bool,
     /// Use this open connection
     #[arg(long, group = "target", value_name = "ID")]
     connection: Option<String>,
@@ -74,17 +80,20 @@ enum Target {
 
 impl Verify {
     pub(super) async fn into_input(self, terminal: &Terminal) -> Result<Value, ToolError> {
-        let chosen = self.start.is_some() || self.port.is_some() || self.connection.is_some() || self.test.is_some();
+        let by_port = self.port.is_some() || self.remote.is_some();
+        let chosen = self.start.is_some() || by_port || self.connection.is_some() || self.test.is_some();
         let pid = match self.pid {
             None if !chosen && !self.options.saved_chooses_jvm(terminal).await? => jvm_to_attach(terminal).await?,
             pid => pid.map(|pid| pid.to_string()),
         };
         let mut input = json!({
             "headers": object(self.headers)?,
-            "allowAttach": (pid.is_some() || self.port.is_some()).then_some(true),
+            "allowAttach": (pid.is_some() || by_port).then_some(true),
             "pid": pid,
             "host": self.host,
             "port": self.port,
+            "remoteTarget": self.remote,
+            "loadAgent": self.load_agent.then_some(true),
             "allowStart": self.start.is_some().then_some(true),
             "runConfigurationName": self.start,
             "waitMillis": self.start.is_some().then_some(START_WAIT_MILLIS),
