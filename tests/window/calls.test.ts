@@ -43,7 +43,7 @@ async function pick(field: string, typed: string, offer = typed) {
 
 /** As a paste does: typing key by key is slow. */
 async function paste(field: string, text: string) {
-  await window.click(`${FORM} ${named(field)}`);
+  await window.driver.executeScript("document.querySelector(arguments[0]).focus()", `${FORM} ${named(field)}`);
   await window.key("a", Key.CONTROL);
   await window.key(Key.BACK_SPACE);
   await window.driver.executeScript("document.execCommand('insertText', false, arguments[0])", text);

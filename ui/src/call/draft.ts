@@ -42,6 +42,7 @@ export function editDraft(change: Partial<Draft>): void {
   const differs = (name: keyof Draft) => name in change && change[name] !== now[name];
   const isOtherTarget = differs("kind") || differs("className") || differs("methodName");
   useDesk.setState({ typed: { ...now, ...(isOtherTarget && { parameterTypes: null, others: {} }), ...change } });
+  if (isOtherTarget) useDesk.setState({ savedName: null });
 }
 
 /** What will be sent besides the target and its arguments. */

@@ -22,6 +22,7 @@ export function CallView({ run, invocation }: { run: Run; invocation: Invocation
         <Outcome invocation={invocation} />
         <CallFacts invocation={invocation} />
       </Part>
+      <Part title="Trace">{[invocation.trace && <Waterfall key="trace" trace={invocation.trace} />]}</Part>
       <Part title="Logs">
         {run.logs.map((record, index) => (
           <div key={index} className="captured mono" title={record.logger}>
@@ -37,7 +38,6 @@ export function CallView({ run, invocation }: { run: Run; invocation: Invocation
         ))}
         {hasEnded && <Remainder shown={run.sql.length} dropped={run.droppedSql} noun="statement" />}
       </Part>
-      <Part title="Trace">{[invocation.trace && <Waterfall key="trace" trace={invocation.trace} />]}</Part>
       <Part title="Capture">
         {run.captureNotes
           .filter((note) => !note.includes("invocationId"))

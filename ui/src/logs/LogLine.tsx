@@ -24,13 +24,19 @@ export function fullText({ message, throwable }: LogRecord): string {
   return throwable ? `${message}\n${throwable}` : message;
 }
 
+/** A class says enough by its own name, but a last word such as "core" or "out" does not. */
+function shortLogger(logger: string): string {
+  const last = simpleName(logger);
+  return /^\p{Lu}/u.test(last) ? last : logger.split(".").slice(-2).join(".");
+}
+
 export function LogLine({ record }: { record: LogRecord }) {
   const { timestamp, level, logger, message, throwable } = record;
   return (
     <>
       <span className="muted">{preciseClock(timestamp)}</span>
       <Level level={level} />
-      <span className="logger wide clipped muted">{logger.startsWith("System.") ? logger : simpleName(logger)}</span>
+      <span className="logger wide clipped muted">{shortLogger(logger)}</span>
       <span className="clipped fill">{message.slice(0, LINE_CHARACTERS)}</span>
       {throwable && <Badge tone="bad">stack trace</Badge>}
     </>
