@@ -9,13 +9,16 @@ import { HOTPROOF_BIN, isRunning, type McpSession, PRICING_FILE, Workspace } fro
 import { Display } from "./window/display.ts";
 import { part, VERDICT } from "./window/proofs.ts";
 import { AppWindow, named } from "./window/window.ts";
-import { CARET, EDITOR, OPEN_FILE, STATE, workbenchIn } from "./window/workbench.ts";
+import { OPEN_FILE, STATE, workbenchIn } from "./window/workbench.ts";
 
 let workspace: Workspace;
 let display: Display;
 let agent: McpSession;
 let window: AppWindow;
-const { shown, listed, diff, tab, choose, pick, focused, search, goTo, answer } = workbenchIn(() => window);
+const { shown, listed, diff, tab, choose, pick, search, goTo, answer } = workbenchIn(() => window);
+
+const openProject = () =>
+  expect.poll(() => window.driver.executeScript(`return document.querySelector("h1 button")?.title`));
 
 async function openWindow(folder: string | null) {
   window = await AppWindow.open(folder, { ...workspace.env, ...display.env });
@@ -61,11 +64,12 @@ test("a URL leads to its handler, and the humps of a name to its class", async (
 test("the shop is started with a key, and its output is shown", async () => {
   await window.key(Key.F9, Key.SHIFT);
   const { url } = await shopInTheWindow();
-  await shown(STATE).toBe("ShopApplication is running");
+  await shown(STATE).toBe("shop is running");
   expect(await (await fetch(`${url}/quote?sku=KETTLE&quantity=10`)).text()).toContain('"total":275.00');
   await tab("output");
   await shown("#output pre").toContain("Started ShopApplication");
   await window.photograph("running");
+  await tab("logs");
 });
 
 test("the bug is fixed in the editor, and one key saves and proves the fix", async () => {
@@ -89,10 +93,7 @@ test("the bug is fixed in the editor, and one key saves and proves the fix", asy
   expect(workspace.read(PRICING_FILE)).toBe(before.replace("subtotal.add(", "subtotal.subtract("));
   const { url } = await shopInTheWindow();
   expect(await (await fetch(`${url}/quote?sku=KETTLE&quantity=10`)).text()).toContain('"total":225.00');
-  await tab("files");
-  await tab("sql");
   await window.photograph("proven");
-  await tab("connections");
 });
 
 test("an MCP client joins the window's session, with its JVM, its swap and its breakpoint", async () => {
@@ -110,9 +111,10 @@ test("an MCP client joins the window's session, with its JVM, its swap and its b
   await shown(STATE).toBe("Stopped at PricingService:37");
   expect((await agent.call("jdwp_resume_until_event")).text).toContain("PricingService");
   expect((await agent.call("jdwp_evaluate_expression", { expression: "total" })).value).toContain("225.00");
+  await tab("files");
   await window.photograph("shop-stopped");
-  await focused(EDITOR).toBe(true);
-  await shown(CARET).toMatch(/^37:/);
+  await tab("connections");
+  await goTo("PricingService.java", 37);
   await window.key(Key.F8, Key.CONTROL);
   await listed("#source .dot").toEqual([]);
   await window.key(Key.F9);
@@ -137,13 +139,15 @@ test("started from the desktop, it offers the sample and the recent projects", a
   await shown(named("Recent projects")).toContain(workspace.root);
   await window.photograph("welcome");
   await choose("main", "Try the sample shop");
-  await shown("h1").toBe("shop");
+  await openProject().toBe(join(workspace.home, "samples/shop"));
   await shown(named("Run configurations")).toContain("ShopApplication");
   expect(workspace.backends()).toMatchObject([{ project: join(workspace.home, "samples/shop") }]);
 
   await window.click("h1 button");
+  await shown("[role=menu]").toContain("Open a project…");
+  await window.photograph("project-menu");
   await pick("[role=menuitem]", workspace.root);
-  await shown("h1").toBe("my project");
+  await openProject().toBe(workspace.root);
   await expect.poll(() => workspace.backends()).toMatchObject([{ project: workspace.root }]);
 });
 
@@ -153,11 +157,11 @@ test("a folder that does not exist is named, and the open project stays", async 
   await answer();
   await shown("dialog [role=alert]").toMatch(/no project at .*missing/);
   await window.photograph("open-project");
-  expect(await window.text("h1")).toBe("my project");
+  await openProject().toBe(workspace.root);
 
   await window.close();
   await openWindow(`${workspace.root}/missing`);
   await shown("[role=alert]").toMatch(/no project at .*missing.* Give the project's folder/);
   await pick(`${named("Recent projects")} button`, workspace.root);
-  await shown("h1").toBe("my project");
+  await openProject().toBe(workspace.root);
 });

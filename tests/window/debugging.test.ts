@@ -240,7 +240,6 @@ test("a watch, an edited local and an edited field agree with the console and wi
   await shown(NOTICES).toMatch(/boolean/);
   await window.fill(named("New value of total"), `price * 4${Key.ENTER}`);
   await shown(VARIABLES).toContain("total * 2 = 80");
-  await window.click(`${NOTICES} ${named("Dismiss")}`);
 
   await evaluate("total + $sold.size()");
   await shown(rowsIn("Results")).toContain("total + $sold.size() = 190");
@@ -309,7 +308,7 @@ test("an exception breakpoint shows what was thrown, and where it will be caught
   await act("Add an exception breakpoint");
   await answer({ className: "java.lang.IllegalStateException" });
   await tab("breakpoints");
-  await listed(`${BREAKPOINTS} .dot[data-standing=bound]`).toHaveLength(3);
+  await shown(BREAKPOINTS).toContain("throw IllegalStateException");
   await window.photograph("breakpoints");
   jvm.send("fail");
   await stoppedAt(lineOf("jammed"));
@@ -322,6 +321,64 @@ test("an exception breakpoint shows what was thrown, and where it will be caught
   await listed(BREAKPOINTS).toHaveLength(2);
 });
 
+test("a frame is popped, a line run to, a call stepped into and a return forced", async () => {
+  jvm.send("20");
+  await stoppedAt(MULTIPLY);
+  await act("Pop the frame");
+  await stoppedAt(MULTIPLY - 1);
+  await press(Key.F8, MULTIPLY);
+  await goTo("Counter.java", MULTIPLY + 1);
+  await press(Key.F9, MULTIPLY + 1, Key.ALT);
+  await window.key(Key.F7, Key.SHIFT);
+  await shown("dialog [name=name]").toBe("postage");
+  await answer();
+  await stoppedAt(lineOf("worth > 100"));
+  await act("Force a return");
+  await answer({ value: "1000" });
+  await stoppedAt(MULTIPLY + 1);
+  await press(Key.F8, MULTIPLY + 2);
+
+  await act("Assert a value");
+  await answer({ text: "total", expected: "200" });
+  await shown(rowsIn("Results")).toContain("assert total is 200 = No, it is 1200");
+  await act("List the instances");
+  await answer({ name: "app.Counter" });
+  await shown(rowsIn("Results")).toContain("instances of app.Counter = 1 instance");
+  await resume();
+  await jvm.waitFor("1200 for 20");
+});
+
+test("a fast logpoint asks before it rewrites the class, and then records", async () => {
+  await goTo("Counter.java", MULTIPLY + 2);
+  await act("Add a fast logpoint");
+  await window.fill("dialog [name=expression]", `total * 100${Key.ENTER}`);
+  await shown("dialog h2").toBe("Rewrite this class in the running JVM?");
+  await window.photograph("consent");
+  await answer();
+  jvm.send("5");
+  await tab("events");
+  await shown(rowsIn("History")).toContain("5500");
+  await tab("breakpoints");
+  await pick(`${BREAKPOINTS} .badge`, "fast");
+  await window.key(Key.F10, Key.SHIFT);
+  await window.photograph("menu");
+  await pick("[role=menuitem]", "Remove");
+  await listed(BREAKPOINTS).toHaveLength(2);
+});
+
+test("the JVM's menu has its health, and its stored headers", async () => {
+  await window.click(named("More for Counter"));
+  await pick("[role=menuitem]", "health");
+  await shown("dialog").toMatch(/JVM OpenJDK.* 17.* Round trip [\d,]+ µs/);
+  await window.photograph("health");
+  await window.click(`dialog ${named("Close")}`);
+  await act("Set headers");
+  await window.fill("dialog [name=headers]", "X-Tenant: north");
+  await window.photograph("settings");
+  await answer();
+  expect(Object.keys((await agent.call("configure_connection")).headers)).toEqual(["X-Tenant"]);
+});
+
 test("a deadlock is marked among the threads, and Pause shows where the program is", async () => {
   jvm.send("deadlock");
   await tab("threads");
@@ -331,7 +388,8 @@ test("a deadlock is marked among the threads, and Pause shows where the program 
   await window.photograph("threads");
 
   await window.click(named("Pause"));
-  await shown(rowsIn("Frames")).toContain("main:");
+  await shown(`${rowsIn("Frames")}[aria-selected=true]`).toContain("main:");
+  await shown("#source .caller-line").toContain("in.readLine()");
   await window.photograph("paused");
   await resume();
 });

@@ -77,7 +77,6 @@ describe("the editor", () => {
     expect(onDisk("latin.txt")).toEqual(before);
     await window.key(Key.BACK_SPACE);
     await listed(named("not saved")).toEqual([]);
-    await window.click(`${NOTICES} ${named("Dismiss")}`);
   });
 
   test("opens files from the tree, and says that a picture is not text", async () => {

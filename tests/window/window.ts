@@ -114,12 +114,15 @@ export class AppWindow {
     await mkdir(folder, { recursive: true });
     const { driver } = this;
     const before = await driver.executeScript<[number, number]>("return [innerWidth, innerHeight]");
+    const painted = `const wait = (frames) => frames ? requestAnimationFrame(() => wait(frames - 1)) : arguments[0]();
+      wait(6)`;
     const flip = `const { dataset } = document.documentElement;
       return dataset.theme = dataset.theme === "dark" ? "light" : "dark"`;
     for (const [size, [width, height]] of Object.entries(SIZES)) {
       await this.resize(width, height);
       for (let turn = 0; turn < 2; turn++) {
         const theme = await driver.executeScript<string>(flip);
+        await driver.executeAsyncScript(painted);
         await writeFile(join(folder, `${name}-${size}-${theme}.png`), await driver.takeScreenshot(), "base64");
       }
     }

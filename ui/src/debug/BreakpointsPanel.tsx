@@ -92,7 +92,7 @@ export function BreakpointsPanel() {
                 {row.title}
               </span>
               {row.live?.kind.startsWith("fast") && <Badge tone="warn">fast</Badge>}
-              <span className="mono clipped">{settingsOf(row, rows)}</span>
+              <span className="breakpoint-settings mono clipped">{settingsOf(row, rows)}</span>
               <span className="muted clipped fill" title={forPeople(row.live?.warnings.join(" ") ?? "")}>
                 {row.reason ?? (forPeople(row.live?.warnings[0] ?? "") || <code>{row.live?.sourceLine}</code>)}
               </span>

@@ -127,7 +127,8 @@ function Threads({ connectionId, holds, stopped }: { connectionId: string; holds
                 {blocked && (
                   <>
                     waits for <Value value={blocked.lock} />
-                    {blocked.ownerName && `, held by ${blocked.ownerName}`}{" "}
+                    {blocked.ownerName && `, held by ${blocked.ownerName}`}
+                    {" · "}
                   </>
                 )}
                 <span className="muted">

@@ -137,9 +137,9 @@ export function lookAtFrame(frameIndex: number): void {
   void look({ connectionId, threadId, frameIndex }, stop, true);
 }
 
-export function lookAtThread(connectionId: ConnectionId, threadId: ThreadRef): void {
+export function lookAtThread(connectionId: ConnectionId, threadId: ThreadRef, frameIndex = 0): void {
   const leadingStop = deskOf(connectionId)?.stops.find((stop) => stop.allThreads) ?? null;
-  void look({ connectionId, threadId, frameIndex: 0 }, leadingStop, true);
+  void look({ connectionId, threadId, frameIndex }, leadingStop, true);
 }
 
 /** For after anything that may have changed a value. */

@@ -6,11 +6,14 @@ import { FormDialog } from "../controls/Dialog.tsx";
 import { Field } from "../controls/fields.tsx";
 import { attempt, notify, openModal } from "../controls/overlay.ts";
 import type { Action } from "../layout/actions.ts";
+import { showPanel } from "../layout/panels.ts";
 import { caretPlace } from "../source/documents.ts";
+import { isProjectClass } from "../source/files.ts";
 import { currentSpot, lookAtThread, showFrame, type Spot, useLooking } from "./focus.ts";
 import { currentDesk, here } from "./workbench.ts";
 
 const RUN_TO_MILLIS = 3_600_000;
+const SEARCHED_FRAMES = 60;
 
 function inFrame(title: string, keys: string[], run: (spot: Spot) => unknown): Action {
   const enabled = () => currentSpot() !== null && useLooking.getState().focus?.locals !== null;
@@ -48,9 +51,19 @@ async function pause(): Promise<void> {
   const { connectionId } = here();
   const listed = await attempt(commands.jdwpGetThreads, { connectionId });
   if (!listed || !connectionId) return;
-  await Promise.all(listed.threads.map(({ threadId }) => send(commands.jdwpSuspendThread, { connectionId, threadId })));
-  const first = listed.threads.find(({ name }) => name === "main") ?? listed.threads[0];
-  if (first) lookAtThread(connectionId, first.threadId);
+  const paused = await Promise.all(
+    listed.threads.map(async ({ threadId, name }) => {
+      await send(commands.jdwpSuspendThread, { connectionId, threadId });
+      const { output } = await send(commands.jdwpGetStack, { connectionId, threadId, maxFrames: SEARCHED_FRAMES });
+      return { threadId, name, own: output?.frames.find(({ at }) => isProjectClass(at.className)) };
+    }),
+  );
+  // Most threads rest in a library, and the person wants to see their own code.
+  const inProject = paused.filter(({ own }) => own);
+  const shown = inProject.find(({ name }) => name === "main") ?? inProject[0] ?? paused[0];
+  if (!shown) return;
+  showPanel("debug");
+  lookAtThread(connectionId, shown.threadId, shown.own?.index);
 }
 
 async function runToCaret(): Promise<void> {

@@ -85,7 +85,11 @@ function Body({ api, containerApi }: IDockviewPanelProps) {
       if (!body.current?.isConnected) return;
       for (const [element, position] of scrolled.current) {
         if (!element.isConnected) scrolled.current.delete(element);
-        else if (element.scrollTop === 0) element.scrollTo(position);
+        else if (element.scrollTop === 0 && element.scrollLeft === 0) {
+          element.scrollTo(position);
+          // A list that has shrunk meanwhile stays at its top, and must hear that it is there.
+          element.dispatchEvent(new Event("scroll"));
+        }
       }
     };
     restore();

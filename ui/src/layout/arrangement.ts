@@ -18,7 +18,7 @@ function defaultLayout(): SerializedDockview {
     return { type: "leaf" as const, size, data: { id: areas.join("-"), views, activeView: views[0] } };
   };
   const wide = width >= WIDE;
-  const [side, right, low] = [wide ? 280 : 250, Math.round(width * 0.42), Math.round(height * 0.37)];
+  const [side, right, low] = [wide ? 270 : 250, Math.round(width * 0.45), Math.round(height * 0.37)];
   const upper = wide
     ? [tabs(side, "side"), tabs(width - side - right, "editor"), tabs(right, "proof")]
     : [tabs(side, "side"), tabs(width - side, "editor", "proof")];

@@ -1,5 +1,6 @@
 import { FileCode, FolderTree } from "lucide-react";
 
+import { useLooking } from "../debug/focus.ts";
 import { useWorkbench } from "../debug/workbench.ts";
 import { registerActions } from "../layout/actions.ts";
 import { openPalette } from "../layout/Palette.tsx";
@@ -53,6 +54,8 @@ registerActions({
 
 useWantedPlace.subscribe(({ place }) => place && void show(place));
 keepMarksCurrent();
+// That a frame has no source is no news once the program has moved on.
+useLooking.subscribe(({ focus }, before) => !focus && before.focus && useDocuments.setState({ missing: null }));
 
 useWorkbench.subscribe(({ stamps }, before) => {
   if (stamps === before.stamps) return;

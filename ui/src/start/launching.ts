@@ -64,8 +64,10 @@ export function launch(configurationName: string, suspend = false): Promise<void
   });
 }
 
-export function restart({ connectionId, applicationName }: Connection, suspend = false): Promise<void> {
-  return whileStarting(applicationName, (report) =>
+export async function restart({ connectionId, applicationName }: Connection, suspend = false): Promise<void> {
+  // Its output is found by its configuration's name, which need not be the application's.
+  const { output } = await send(commands.readProgramConsole, { connectionId, limit: 1 });
+  return whileStarting(output?.configurationName ?? applicationName, (report) =>
     send(commands.controlLaunchedProgram, { action: "RESTART", connectionId, suspend }, report),
   );
 }
