@@ -22,7 +22,9 @@ export function Modal({ label, className, style, fleeting, children }: ModalProp
   useLayoutEffect(() => {
     const element = dialog.current!;
     if (!element.open) element.showModal();
-    const first = element.querySelector<HTMLElement>("[data-autofocus], .fields :is(input, select, textarea)");
+    const first = element.querySelector<HTMLElement>(
+      "[data-autofocus], .fields :is(input, select, textarea), footer button",
+    );
     first?.focus();
     if (first instanceof HTMLInputElement) first.select();
     const outside = (event: MouseEvent) => fleeting && event.target === element && closeModal();

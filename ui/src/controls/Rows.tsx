@@ -1,4 +1,5 @@
 // A list or tree of one-line rows, of any length, that the keyboard drives.
+/* oxlint-disable jsx-a11y/no-static-element-interactions -- the rule cannot see roles that are chosen at run time */
 
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { ChevronDown, ChevronRight } from "lucide-react";

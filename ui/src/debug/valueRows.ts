@@ -104,6 +104,7 @@ export function useValueRows(connectionId: ConnectionId | null, roots: readonly 
       if (last?.objectId !== row.objectId || last.raw !== row.raw || last.epoch !== epoch) void load(row);
     }
   });
+  // oxlint-disable-next-line react/set-state-in-effect -- the state is set only once the JVM has answered
   useEffect(() => loadMissing());
 
   return {
