@@ -1,19 +1,18 @@
 // One Maven project, started in each way that people start it. The tests build on each other's edits.
 
-import { once } from "node:events";
 import { existsSync } from "node:fs";
-import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
 
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 
 import { eventually, JDK17 } from "../harness/index.ts";
-import { JDWP_OPTION, type Jvm } from "../harness/jvm.ts";
+import { JDWP_OPTION, Jvm } from "../harness/jvm.ts";
 import { ITEM, MAPPER, ORDERS_PROJECT, SERVICE, TEMPLATE } from "./orders.ts";
 import { Project, QUICK_JVM } from "./project.ts";
 
 const project = new Project(ORDERS_PROJECT);
 const { workspace } = project;
+const SETTINGS = "app/src/main/resources/application.properties";
 let separator = " at ";
 
 beforeAll(() => project.open());
@@ -88,15 +87,11 @@ test("under Surefire and JaCoCo, main and test code are swapped, and the build g
 });
 
 test("a Boot jar under an IDE's debugger takes swaps, with logs and SQL, through the agent alone", async () => {
-  const ide = createServer((socket) =>
-    socket
-      .on("error", () => {})
-      .resume()
-      .write("JDWP-Handshake"),
-  );
-  onTestFinished(() => void ide.close());
-  await once(ide.listen(0, "127.0.0.1"), "listening");
-  const address = `127.0.0.1:${(ide.address() as AddressInfo).port}`;
+  const listen = ["-connect", "com.sun.jdi.SocketListen:localAddress=127.0.0.1,port=0"];
+  const quick = QUICK_JVM.split(" ").map((option) => `-J${option}`);
+  const ide = new Jvm(join(JDK17.home, "bin/jdb"), [...quick, ...listen], { cwd: workspace.root, env: workspace.env });
+  onTestFinished(() => ide.stop());
+  const address = `127.0.0.1:${(await ide.waitFor(/Listening at address: .*:(\d+)\s/))[1]}`;
   const jvmOptions = [`-agentlib:jdwp=transport=dt_socket,server=n,suspend=n,address=${address}`];
   const jvm = await workspace.startJvm(JDK17, "-jar", { jvmOptions, args: ["app/target/app-1.jar"] });
   onTestFinished(() => jvm.stop());
@@ -106,10 +101,21 @@ test("a Boot jar under an IDE's debugger takes swaps, with logs and SQL, through
   const before = project.output();
   const { hotswap } = await proveLibraryEdit(" in a jar, ");
   expect(hotswap.message).toContain("breakpoints in core.Item no longer stop");
+  ide.send("stop go in app.Orders.count");
+  await ide.waitFor("Set breakpoint app.Orders.count");
   workspace.edit(SERVICE, "select 1", "select 2");
   const { logs, sql } = await project.expectProven("app.Orders.count", [], "2", ["app.Orders"]);
   expect([logs.map((it) => it.message), sql.map((it) => it.sql)]).toEqual([["Counting"], ["select 2"]]);
   expect([project.runs, project.output()]).toEqual([2, before]);
+
+  // As the reply says, the IDE's breakpoint was passed, and works once it has been set again.
+  ide.send("clear app.Orders.count");
+  await ide.waitFor("Removed: breakpoint app.Orders.count");
+  expect(ide.output()).not.toContain("Breakpoint hit");
+  ide.send("stop go in app.Orders.count");
+  await ide.waitFor(/Removed:[^]*Set breakpoint/);
+  await project.expectProven("app.Orders.count", [], "2", []);
+  await ide.waitFor(/Breakpoint hit.*app\.Orders\.count/);
 });
 
 describe("spring-boot:run with devtools", () => {
@@ -129,7 +135,8 @@ describe("spring-boot:run with devtools", () => {
   test("after a restart, the swap is lost and a breakpoint hits in the new classes", async () => {
     const set = await project.mcp.call("jdwp_set_breakpoint", { className: "app.Orders", lineNumber: 7 });
     expect(set.error).toBeNull();
-    workspace.write("app/target/classes/restart.txt", "now");
+    workspace.edit(SETTINGS, "200ms", "250ms");
+    workspace.write("app/target/classes/application.properties", workspace.read(SETTINGS));
     await build.waitFor("at start 2");
     await eventually(async () => (await project.mcp.call("get_hotswap_operation", { operationId })).data.lost);
 
@@ -144,7 +151,7 @@ describe("spring-boot:run with devtools", () => {
     expect(ended.text).toContain(`mug${built}3`);
   });
 
-  test("the old loader's copy, which has the edit, is not taken for the live one", async () => {
+  test("the old loader's copy, which has the edit, is not taken for the live one, and settings that the restart read are no caveat", async () => {
     await project.expectProven("app.Orders.label", ["mug", 3], "mug before the restart 3元", ["core.Item"]);
     workspace.edit(SERVICE, "select 2", "select 3");
     await project.expectProven("app.Orders.count", [], "3", ["app.Orders"]);

@@ -105,3 +105,13 @@ test("a package that is not exported is a compile error, and an edited descripto
   expect(proof.verdict, proof.why).toBe("PARTLY_PROVEN");
   expect(proof.caveats).toEqual([{ kind: "NOT_BUILT", message: expect.stringContaining(DESCRIPTOR) }]);
 });
+
+test("code is not PROVEN against another version of a library than its build now names", async () => {
+  const caveats = async () => (await project.prove("app.Main.describe")).caveats.map((it) => it.message);
+  workspace.edit("shapes/pom.xml", "2.0.17", "2.0.16");
+  workspace.edit(SQUARE, '"box ', '"cube ');
+  expect(await caveats()).toEqual([expect.stringMatching(/^shapes.pom.xml was saved.*lacks slf4j-api-2.0.16.jar/)]);
+
+  workspace.edit("shapes/pom.xml", "2.0.16", "2.0.17");
+  await project.expectProven("app.Main.describe", [], "CUBE ORG.SLF4J; sealed in module app", []);
+});

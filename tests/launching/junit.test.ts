@@ -133,7 +133,7 @@ describe("a Spring Boot test", () => {
     const fixed = await run("PricingTest#bulk");
     expect([fixed.summary, fixed.connectionId]).toEqual(["PASSED PROVEN", first.connectionId]);
     expect(fixed.report?.keptState).toContain("Spring contexts");
-    expect(fixed.sql.map(({ sql }) => sql)).toEqual([expect.stringContaining("'KETTLE'")]);
+    expect(fixed.sql.map(({ sql }) => sql)).toEqual([expect.stringContaining("'KETTLE'"), "COMMIT"]);
 
     workspace.edit(PRICING_FILE, "this.products = products;", "this.products = java.util.Objects.requireNonNull(products);");
     const renewed = await run("PricingTest#bulk");

@@ -3,6 +3,7 @@
 use std::{
     path::{Path, PathBuf},
     sync::Arc,
+    time::SystemTime,
 };
 
 use crate::{
@@ -65,6 +66,15 @@ impl Project {
     /// Resolved if that takes no run of the build, and otherwise as it is.
     pub fn as_last_resolved(self, work_dir: &Path) -> Project {
         model::remembered(&self.layout, work_dir).map_or(self, Project::from)
+    }
+
+    /// Whether its modules are as the build describes them, with their jars.
+    pub fn is_resolved(&self) -> bool {
+        self.layout.answered_in.is_some()
+    }
+
+    pub fn build_file_saved_since(&self, moment: SystemTime) -> Option<PathBuf> {
+        model::saved_since(&self.layout, moment)
     }
 
     pub fn modules(&self) -> &[Module] {

@@ -1,7 +1,8 @@
 //! Where the new classes come from: Hotproof's compiler, or the user's own build.
 
 use std::{
-    collections::HashSet,
+    collections::{BTreeMap, HashSet},
+    ffi::OsStr,
     fs, mem,
     path::{Path, PathBuf},
     time::{Duration, SystemTime, UNIX_EPOCH},
@@ -23,6 +24,8 @@ use crate::{
 const MAX_FILES_NAMED: usize = 20;
 const BUILD_FILES: [&str; 5] =
     ["pom.xml", "build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"];
+/// What Spring Boot leaves out of its jar.
+const NOT_PACKAGED: [&str; 5] = ["-starter", "-devtools", "-docker-compose", "-processor", "lombok"];
 
 pub struct Survey {
     pub project: Project,
@@ -44,7 +47,10 @@ impl Workbench {
     ) -> Result<Survey, SurveyError> {
         let mut project = engine.project().await?;
         if !compile {
-            let (differences, not_built) = self.take_output(engine, connection, &project).await?;
+            let work_dir = launch::work_dir(engine)?;
+            let project = work::blocking(move || project.as_last_resolved(&work_dir)).await?;
+            let (differences, mut not_built) = self.take_output(engine, connection, &project).await?;
+            not_built.extend(self.edited_build(engine, connection, &project).await?);
             return Ok(Survey { project, differences, not_built });
         }
         // Most projects compile against the JVM's own class path, so a build that cannot run is no reason to stop.
@@ -55,7 +61,10 @@ impl Workbench {
             }
         }
         match self.compile(engine, connection, &project).await {
-            Ok((differences, not_built)) => Ok(Survey { project, differences, not_built }),
+            Ok((differences, mut not_built)) => {
+                not_built.extend(self.edited_build(engine, connection, &project).await?);
+                Ok(Survey { project, differences, not_built })
+            }
             Err(SurveyError::Project(ProjectError::Compile(mut errors))) => {
                 let module = errors.first().and_then(|error| project.module_of(&error.file));
                 let problem = self.build_failure.take().or_else(|| module?.problem.clone());
@@ -68,6 +77,38 @@ impl Workbench {
             }
             Err(error) => Err(error),
         }
+    }
+
+    /// A JVM keeps the libraries that it started with, so new code may be running against other ones than its build's.
+    async fn edited_build(
+        &self,
+        engine: &Engine,
+        connection: &Connection,
+        project: &Project,
+    ) -> Result<Option<Standing>, ToolError> {
+        let (asked, since) = (project.clone(), started(connection));
+        let Some(file) = work::blocking(move || asked.build_file_saved_since(since)).await? else { return Ok(None) };
+        let modules = match &self.compiler {
+            Some(compiler) => compiler.build.modules(project),
+            None => project.modules().iter().collect(),
+        };
+        let problem = modules.iter().find_map(|module| module.problem.as_ref()).or(self.build_failure.as_ref());
+        let detail = match problem {
+            Some(problem) => format!("the build fails, so what that changed is not known: {problem}"),
+            None if !project.is_resolved() => "the JVM keeps the libraries that it had until a restart.".into(),
+            None => {
+                let jars = modules.iter().filter(|module| !module.is_test).flat_map(|module| &module.runtime.jars);
+                let mut missing = missing_jars(jars, &target::class_path(connection).await?);
+                if missing.is_empty() {
+                    return Ok(None);
+                }
+                let more = if missing.len() > MAX_FILES_NAMED { " and more" } else { "" };
+                missing.truncate(MAX_FILES_NAMED);
+                format!("the JVM lacks {}{more} until a restart.", missing.join(", "))
+            }
+        };
+        let message = format!("{} was saved after the JVM started, and {detail}", engine.shown(&file));
+        Ok(Some(Standing::new(CaveatKind::NotBuilt, "the build", detail, message)))
     }
 
     async fn take_output(
@@ -196,6 +237,19 @@ impl Workbench {
         (self.compiler, self.settled, self.remembered) = (bench.compiler, bench.settled, bench.remembered);
         Ok(differences)
     }
+}
+
+/// The file names of the libraries that a class path has in none of the wanted versions. Modules may each want another.
+fn missing_jars<'a>(wanted: impl Iterator<Item = &'a PathBuf>, class_path: &[String]) -> Vec<String> {
+    let held: HashSet<&OsStr> = class_path.iter().filter_map(|entry| Path::new(entry).file_name()).collect();
+    let mut libraries = BTreeMap::<&str, Vec<&str>>::new();
+    for name in wanted.filter_map(|jar| jar.file_name()?.to_str()) {
+        let version = name.as_bytes().windows(2).position(|pair| pair[0] == b'-' && pair[1].is_ascii_digit());
+        libraries.entry(&name[..version.unwrap_or(name.len())]).or_default().push(name);
+    }
+    libraries.retain(|library, _| !NOT_PACKAGED.iter().any(|part| library.contains(part)));
+    let missing = libraries.into_values().filter(|names| !names.iter().any(|name| held.contains(OsStr::new(name))));
+    missing.map(|names| names[0].to_owned()).collect()
 }
 
 fn started(connection: &Connection) -> SystemTime {

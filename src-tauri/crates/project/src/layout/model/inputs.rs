@@ -72,10 +72,14 @@ pub(super) fn stamp(layout: &Layout, inputs: &[PathBuf]) -> String {
     format!("{:x}", digest.finalize())
 }
 
-pub(super) fn saved_since(inputs: &[PathBuf], moment: SystemTime) -> bool {
+pub(super) fn build_files(layout: &Layout) -> Vec<PathBuf> {
+    layout.build_files.iter().cloned().chain(IN_ROOT.map(|name| layout.root.join(name))).collect()
+}
+
+pub(super) fn saved_since(inputs: &[PathBuf], moment: SystemTime) -> Option<PathBuf> {
     let since = moment..SystemTime::now();
     let mut files = inputs.iter().flat_map(|input| files_in(input));
-    files.any(|file| fs::metadata(file).and_then(|it| it.modified()).is_ok_and(|at| since.contains(&at)))
+    files.find(|file| fs::metadata(file).and_then(|it| it.modified()).is_ok_and(|at| since.contains(&at)))
 }
 
 /// A file's list is itself.

@@ -80,6 +80,19 @@ pub(crate) async fn resolve(
     Ok(project.off_thread(move |layout| store(layout, &folder, &ended, began)).await?.into())
 }
 
+/// A build file that was saved since `moment`. Where a generator may have failed, its inputs count too.
+pub(crate) fn saved_since(layout: &Layout, moment: SystemTime) -> Option<PathBuf> {
+    if layout.tool == Tool::None {
+        return None;
+    }
+    let mut files = inputs::build_files(layout);
+    if let Some(file) = layout.answered_in.as_ref().filter(|_| layout.modules.iter().any(|it| it.problem.is_some())) {
+        let stored = fs::read(file).ok().and_then(|text| serde_json::from_slice::<Stored>(&text).ok());
+        files.extend(stored.into_iter().flat_map(|stored| stored.inputs));
+    }
+    inputs::saved_since(&files, moment)
+}
+
 /// Has the build asked again, since what it could not do last time may work now.
 pub(crate) fn forget(layout: &Layout) {
     layout.answered_in.as_deref().inspect(|file| forget_file(file));
@@ -105,7 +118,7 @@ fn store(layout: &Layout, folder: &Path, ended: &tool::Ended, began: SystemTime)
     }
     let modules = answer::modules(&layout.root, &answers)?;
     let inputs = inputs::of(&answers, &modules);
-    let stamp = Some(inputs::stamp(layout, &inputs)).filter(|_| !inputs::saved_since(&inputs, began));
+    let stamp = Some(inputs::stamp(layout, &inputs)).filter(|_| inputs::saved_since(&inputs, began).is_none());
     let text = serde_json::to_vec(&Stored { version: VERSION, inputs, stamp, answers });
     let (draft, file) = (folder.join("model.new"), folder.join("model.json"));
     text.map_err(std::io::Error::other).and_then(|text| fs::write(&draft, text)).at(&draft)?;

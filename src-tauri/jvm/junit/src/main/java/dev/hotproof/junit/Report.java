@@ -17,10 +17,12 @@ final class Report {
             + "|jdk\\.internal\\.reflect\\.|java\\.lang\\.(reflect|invoke)\\.|dev\\.hotproof\\.(junit|agent|boot)\\.).*");
 
     static final class Test {
+        private final String className;
         private final String json;
 
         /** {@code startedAt} is null for one that never started. */
         Test(String className, String methodName, String displayName, Long startedAt) {
+            this.className = className;
             json = "\"className\":" + quote(className) + ",\"methodName\":" + quote(methodName)
                     + ",\"displayName\":" + quote(cut(displayName, MAX_TEXT_CHARS))
                     + ",\"durationMillis\":" + (startedAt == null ? 0 : (System.nanoTime() - startedAt) / 1_000_000);
@@ -47,7 +49,7 @@ final class Report {
         failed++;
         String details;
         try {
-            details = "\"message\":" + quote(cut(thrown.getMessage(), MAX_TEXT_CHARS)) + ",\"stackTrace\":" + quote(trace(thrown));
+            details = "\"message\":" + quote(cut(thrown.getMessage(), MAX_TEXT_CHARS)) + ",\"stackTrace\":" + quote(trace(thrown, test));
         } catch (RuntimeException | StackOverflowError unprintable) {
             details = "\"stackTrace\":\"\"";
         }
@@ -79,11 +81,12 @@ final class Report {
     }
 
     /** The top frames of the exception and of each cause. Where that is too long the middle goes: the root cause is last. */
-    private static String trace(Throwable thrown) {
+    private static String trace(Throwable thrown, Test test) {
         StringWriter printed = new StringWriter();
         thrown.printStackTrace(new PrintWriter(printed));
         List<String> kept = new ArrayList<>();
         int frames = 0;
+        boolean belowTest = false;
         for (String line : printed.toString().split("\\R")) {
             boolean isFrame = line.startsWith("\t") && line.trim().startsWith("at ");
             if (!isFrame) {
@@ -91,9 +94,11 @@ final class Report {
                 kept.add(cut(line, MAX_TEXT_CHARS));
             } else if (RUNNER_FRAME.matcher(line).matches()) {
                 // Below the test's own frames there is only the way to it.
-                frames = frames > 0 && line.contains("org.junit.platform.") ? MAX_FRAMES : frames;
+                // JUnit 5.10 and later take their own frames out, which leaves the reflective call as the mark.
+                frames = frames > 0 && (belowTest || line.contains("org.junit.platform.")) ? MAX_FRAMES : frames;
             } else if (frames++ < MAX_FRAMES) {
                 kept.add(line);
+                belowTest = line.contains(test.className + ".");
             }
         }
         String trace = String.join("\n", kept);

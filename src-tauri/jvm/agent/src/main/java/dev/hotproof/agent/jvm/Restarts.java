@@ -41,7 +41,7 @@ public final class Restarts {
                 try {
                     ClassLoader ofContext = ofContext(type);
                     live = new WeakReference<>(isRestartLoader(ofContext) ? ofContext : ofNewestStart());
-                    followed = true;
+                    followed = ofContext == null || live.get() != null;
                 } catch (ReflectiveOperationException | RuntimeException otherVersion) {
                     followed = false;
                 }
@@ -57,7 +57,8 @@ public final class Restarts {
     private static ClassLoader ofContext(Class<?> restarter) throws ReflectiveOperationException {
         Object instance = Reflect.staticField(restarter, "instance");
         Object[] contexts = instance == null ? new Object[0] : ((List<?>) Reflect.field(instance, "rootContexts")).toArray();
-        return contexts.length == 0 ? null : (ClassLoader) Reflect.call(contexts[0], "getClassLoader");
+        // The context's own getClassLoader() gives the loader of whichever thread asks.
+        return contexts.length == 0 ? null : (ClassLoader) Reflect.call(Reflect.call(contexts[0], "getBeanFactory"), "getBeanClassLoader");
     }
 
     @SuppressWarnings("deprecation")
