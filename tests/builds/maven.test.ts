@@ -54,7 +54,7 @@ describe("launched by Hotproof, never having been built", () => {
     workspace.edit(MAPPER, '"name"', '"colour"');
     const { hotswap } = await project.prove("app.Orders.view");
     workspace.edit(MAPPER, '"colour"', '"name"');
-    expect(hotswap.diagnostics[0]).toMatchObject({ file: MAPPER, line: 5, message: expect.stringContaining("colour") });
+    expect(hotswap.diagnostics[0]).toMatchObject({ file: MAPPER, line: 7, message: expect.stringContaining("colour") });
   });
 
   test("code that needs a library which the JVM lacks is refused", async () => {
@@ -108,14 +108,11 @@ test("a Boot jar under an IDE's debugger takes swaps, with logs and SQL, through
   expect([logs.map((it) => it.message), sql.map((it) => it.sql)]).toEqual([["Counting"], ["select 2"]]);
   expect([project.runs, project.output()]).toEqual([2, before]);
 
-  // As the reply says, the IDE's breakpoint was passed, and works once it has been set again.
-  ide.send("clear app.Orders.count");
-  await ide.waitFor("Removed: breakpoint app.Orders.count");
-  expect(ide.output()).not.toContain("Breakpoint hit");
-  ide.send("stop go in app.Orders.count");
-  await ide.waitFor(/Removed:[^]*Set breakpoint/);
+  // As the reply says, the IDE's breakpoint no longer stops, and one that is set now does.
+  ide.send("stop go at app.Orders:14");
+  await ide.waitFor("Set breakpoint app.Orders:14");
   await project.expectProven("app.Orders.count", [], "2", []);
-  await ide.waitFor(/Breakpoint hit.*app\.Orders\.count/);
+  expect((await ide.waitFor(/Breakpoint hit.*line=(\d+) /))[1]).toBe("14");
 });
 
 describe("spring-boot:run with devtools", () => {
@@ -144,7 +141,7 @@ describe("spring-boot:run with devtools", () => {
     const { state, invocationId } = await project.mcp.call("invoke_java_method", call);
     expect(state).toBe("STOPPED");
     const instances = await project.mcp.call("jdwp_get_instances", { className: "app.Orders" });
-    expect(instances.text.match(/Orders ?[#@]\S+/g), instances.text).toHaveLength(1);
+    expect(instances.text).toMatch(/^1 live instance of app.Orders/);
     await project.mcp.call("jdwp_clear_breakpoint", { breakpointId: set.id });
     await project.mcp.call("jdwp_resume");
     const ended = await project.mcp.call("get_invocation", { invocationId, waitMillis: 60_000 });

@@ -58,6 +58,10 @@ const project = new Project({
         `<annotationProcessorPaths>${artifact("path", "t:stamper:1")}</annotationProcessorPaths>`,
       ),
   ),
+  // The program has one of these and hides the next. The third is not a part of it.
+  "app/src/main/resources/settings.properties": "of=app",
+  "text/src/main/resources/settings.properties": "of=text",
+  "stamper/src/main/resources/settings.properties": "of=stamper",
   [DESCRIPTOR]: "module app { requires shapes; requires t.words; uses shapes.Shape; }",
   "app/src/main/java/app/Old.java": "package app; @Deprecated class Old {}",
   [MAIN]: `package app;
@@ -91,6 +95,7 @@ test("it runs on the module path, and edits in named and automatic modules are p
 
 test("an edit of the processor swaps what it generates", async () => {
   workspace.edit(PROCESSOR, "stamped", "sealed");
+  workspace.write("stamper/src/main/resources/settings.properties", "of=another program");
   await project.expectProven("app.Main.describe", [], "box org.slf4j; sealed in module app", ["app.Stamp"]);
 });
 

@@ -92,7 +92,7 @@ export class Project {
     const [, className, methodName] = /(.*)\.(.*)/.exec(method)!;
     const call = { connectionId: this.#connectionId, className, methodName, argsJson: JSON.stringify(args) };
     const reply = await this.mcp.call("run_and_invoke", { ...call, waitMillis: 300_000, ...more });
-    expect(reply.data, reply.error?.message).toBeDefined();
+    expect(reply.data?.hotswap, reply.error?.message).toBeDefined();
     const { verdict, reason, invokeResult, hotswap, caveats } = reply.data;
     const seen = { verdict, result: invokeResult?.result, swapped: hotswap.reloadedClasses };
     return { ...reply.data, seen, why: `${reason} ${JSON.stringify([hotswap.diagnostics, caveats, reply.error])}` };
@@ -112,6 +112,8 @@ export class Project {
   }
 
   async dispose(): Promise<void> {
+    // A JVM that is held at a breakpoint may not end.
+    await this.mcp?.close();
     await Promise.all(this.#forks.map((pid) => this.stop(pid)));
     await Promise.all(this.#builds.map((build) => build.stop()));
     await this.workspace.dispose();

@@ -1,6 +1,6 @@
 // Edited templates, messages, static files and mappers. The tests of one JVM are one story, in order.
 
-import { copyFileSync, readFileSync } from "node:fs";
+import { copyFileSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
@@ -162,7 +162,7 @@ describe("a Spring Boot jar that is attached late", () => {
   });
 });
 
-test("a launched program takes edited resources", async () => {
+test("a launched program takes edited resources, also mappers that a build has already overwritten", async () => {
   const site = new Site();
   onTestFinished(() => site.workspace.dispose());
   site.mcp = await site.workspace.mcp({ JAVA_HOME: JDK17.home });
@@ -178,6 +178,23 @@ test("a launched program takes edited resources", async () => {
     site.edit(name, "one", "edited");
     await site.expectProven(path, "edited", { name });
   }
+
+  const staged = readdirSync(site.workspace.home, { recursive: true, encoding: "utf8" });
+  const built = join(
+    site.workspace.home,
+    staged.find((path) => /launch-.*Own\.xml$/.test(path))!,
+  );
+  site.edit("mappers/Own.xml", "own one", "own two");
+  site.edit("mappers/Own.xml", "</mapper>", '<select id="unused" resultType="string">select 1</select></mapper>');
+  copyFileSync(join(site.workspace.root, "src/main/resources/mappers/Own.xml"), built);
+  expect(await site.prove("/own")).toMatchObject({
+    body: expect.stringContaining("own two"),
+    verdict: "PARTLY_PROVEN",
+    changedResources: [
+      { part: "unused", read: false },
+      { part: "word", read: true },
+    ],
+  });
 });
 
 const LABELS = `import java.util.*;

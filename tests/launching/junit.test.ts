@@ -2,6 +2,7 @@
 
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 
+import { artifact } from "../builds/project.ts";
 import { Client, stopOf } from "../debugger/rig.ts";
 import { PRICING_FILE, Workspace } from "../harness/index.ts";
 import { addPricingTest } from "./pricing.ts";
@@ -34,7 +35,10 @@ describe("plain tests", () => {
       ["TillTest", "till.TillTest", "till"],
     ]);
     const offered = async (name: string) => (await run(name)).error?.availableOptions[0]?.name;
-    expect([await offered("TilTest"), await offered("TillTest#bulks")]).toEqual(["till.TillTest", "till.TillTest#bulk"]);
+    expect([await offered("TilTest"), await offered("TillTest#bulks")]).toEqual([
+      "till.TillTest",
+      "till.TillTest#bulk",
+    ]);
     expect((await run("TillTest", { rollback: true })).error?.message).toContain("rollback cannot go with test");
   });
 
@@ -122,6 +126,54 @@ describe("plain tests", () => {
   });
 });
 
+describe("resources in a test", () => {
+  const MAPPER = "src/main/resources/sums.xml";
+  const SLIP = "src/main/resources/templates/slip.txt";
+  const { workspace, run } = project("tests/fixtures/till", (till) => {
+    till.edit("pom.xml", "</dependencies>", `${artifact("dependency", "org.mybatis:mybatis:3.5.19")}</dependencies>`);
+    till.write(SLIP, "first");
+    till.write(
+      MAPPER,
+      `<!DOCTYPE mapper PUBLIC "-//mybatis.org//DTD Mapper 3.0//EN" "https://mybatis.org/dtd/mybatis-3-mapper.dtd">
+      <mapper namespace="sums">
+        <select id="net" resultType="string">select 'net 1'</select>
+        <select id="gross" resultType="string">select 'gross 1'</select>
+      </mapper>`,
+    );
+    till.write(
+      "src/test/java/till/SlipTest.java",
+      `package till;
+      import org.apache.ibatis.session.*;
+      class SlipTest {
+        @org.junit.jupiter.api.Test void prints() throws Exception {
+          var settings = new Configuration();
+          try (var mapper = getClass().getResourceAsStream("/sums.xml");
+              var slip = getClass().getResourceAsStream("/templates/slip.txt")) {
+            new org.apache.ibatis.builder.xml.XMLMapperBuilder(mapper, settings, "sums.xml", settings.getSqlFragments()).parse();
+            String sql = settings.getMappedStatement("sums.net").getBoundSql(null).getSql();
+            System.out.println(new String(slip.readAllBytes()) + ": " + sql);
+          }
+        }
+      }`,
+    );
+  });
+
+  test("count when it reads them, and one that it does not read keeps code from being PROVEN", async () => {
+    expect((await run("SlipTest")).summary).toBe("PASSED NO_CHANGES");
+    workspace.write(SLIP, "second");
+    workspace.edit(MAPPER, "net 1", "net 2");
+    const read = await run("SlipTest");
+    expect([read.summary, read.logs.at(-1)?.message]).toEqual(["PASSED PROVEN", "second: select 'net 2'"]);
+    expect(read.changedResources).toMatchObject([{ file: MAPPER, part: "net" }, { file: SLIP }]);
+
+    workspace.edit(MAPPER, "gross 1", "gross 2");
+    workspace.edit("src/test/java/till/SlipTest.java", '": "', '"; "');
+    const missed = await run("SlipTest");
+    expect([missed.summary, missed.caveats]).toEqual(["PASSED PARTLY_PROVEN", []]);
+    expect(missed.changedResources).toMatchObject([{ part: "gross", read: false }]);
+  });
+});
+
 describe("a Spring Boot test", () => {
   const { workspace, run } = project("sandbox/shop", addPricingTest);
 
@@ -135,7 +187,11 @@ describe("a Spring Boot test", () => {
     expect(fixed.report?.keptState).toContain("Spring contexts");
     expect(fixed.sql.map(({ sql }) => sql)).toEqual([expect.stringContaining("'KETTLE'"), "COMMIT"]);
 
-    workspace.edit(PRICING_FILE, "this.products = products;", "this.products = java.util.Objects.requireNonNull(products);");
+    workspace.edit(
+      PRICING_FILE,
+      "this.products = products;",
+      "this.products = java.util.Objects.requireNonNull(products);",
+    );
     const renewed = await run("PricingTest#bulk");
     expect([renewed.summary, renewed.report?.keptState]).toEqual(["PASSED PROVEN", null]);
     expect(renewed.started).toContain("a constructor or initialiser of dev.hotproof.shop.pricing.PricingService");

@@ -2,9 +2,9 @@
 
 import type { Workspace } from "../harness/index.ts";
 
-  const STARTER = `<dependency><groupId>org.springframework.boot</groupId>
+const STARTER = `<dependency><groupId>org.springframework.boot</groupId>
     <artifactId>spring-boot-starter-test</artifactId><scope>test</scope></dependency>`;
-  const TEST = `package dev.hotproof.shop;
+const TEST = `package dev.hotproof.shop;
 
     import dev.hotproof.shop.pricing.PricingService;
     import org.junit.jupiter.api.*;

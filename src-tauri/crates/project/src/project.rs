@@ -81,6 +81,12 @@ impl Project {
         &self.layout.modules
     }
 
+    /// The modules whose class folder or jar is on a class path, and those that they need.
+    pub fn modules_on(&self, class_path: &[String]) -> Vec<&Module> {
+        let on_path = self.modules().iter().filter(|module| module.is_on(class_path));
+        self.layout.with_dependencies(&on_path.map(|module| module.name.clone()).collect::<Vec<_>>())
+    }
+
     /// The module that has the file under one of its source roots.
     pub fn module_of(&self, source: &Path) -> Option<&Module> {
         self.modules().iter().find(|module| module.source_roots.iter().any(|root| source.starts_with(root)))

@@ -25,6 +25,9 @@ pub struct Ledger {
     pub(super) edits: Vec<Edit>,
     /// The hash of each resource as the JVM started with it, or has served it since.
     pub(super) resources_in_effect: BTreeMap<String, String>,
+    /// The project's modules that the JVM runs, once that is known.
+    #[serde(default)]
+    pub(super) modules: Vec<String>,
     #[serde(default)]
     pub(super) trail: Trail,
 }
@@ -37,6 +40,7 @@ impl Default for Ledger {
             loader: None,
             edits: Vec::new(),
             resources_in_effect: BTreeMap::new(),
+            modules: Vec::new(),
             trail: Trail::default(),
         }
     }

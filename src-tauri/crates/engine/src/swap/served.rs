@@ -22,6 +22,7 @@ use crate::{
         messages::{Bytes, Counts},
     },
     connection::{Connection, agent_error},
+    launch,
     work::{self, Stopwatch, plural},
 };
 
@@ -122,7 +123,11 @@ async fn try_to_serve(
     let Some(agent) = connection.agent().filter(|_| serves_some || !wanted.is_empty()) else { return Ok(()) };
     let mut clock = Stopwatch::start();
     let all = match all {
-        None if !wanted.is_empty() => resources::list(engine.project().await?).await?,
+        None if !wanted.is_empty() => {
+            let (project, work_dir) = (engine.project().await?, launch::work_dir(engine)?);
+            resources::of_program(connection, work::blocking(move || project.as_last_resolved(&work_dir)).await?)
+                .await?
+        }
         all => all.unwrap_or_default(),
     };
     let versions = Versions::of(engine)?;
@@ -156,6 +161,11 @@ async fn try_to_serve(
             Some(earlier) if earlier.0 != offer.bytes.0 => Before::Kept(versions.put(&earlier.0)),
             _ => Before::Unknown,
         };
+        if kind == ResourceKind::Mapper && matches!(before, Before::Unknown) {
+            // Any fragment or result map of it may have changed.
+            let is_whole = answer.parts.iter().all(String::is_empty);
+            shared.push((format!("{}.", answer.namespace), if is_whole { offer.counter } else { 0 }));
+        }
         let (name, file) = (resource.name.clone(), engine.shown(&resource.path));
         served.push(Replaced { name, file, before, after: versions.put(&offer.bytes.0) });
         for (part, counter) in answer.parts.into_iter().zip(offer.counter..) {
@@ -200,6 +210,23 @@ async fn try_to_serve(
     Ok(())
 }
 
+/// Has a JVM that was started on the new mappers hold these for a moment, so that it can tell which parts changed.
+pub async fn recall(engine: &Engine, connection: &Connection, earlier: Vec<Resource>) -> Result<(), ToolError> {
+    let Some(agent) = connection.agent().filter(|_| !earlier.is_empty()) else { return Ok(()) };
+    let kept = Versions::of(engine)?;
+    let mut offers: Vec<_> = work::blocking(move || earlier.iter().filter_map(|it| offer(it, &kept)).collect()).await?;
+    for offer in &mut offers {
+        offer.counter = connection.ledger.lock().new_counters(offer.counters);
+    }
+    ask(agent, &offers).await.map(drop)
+}
+
+/// Keeps the content of the files that may be mappers, for `recall`.
+pub fn keep_mappers(kept: &Versions, all: &[Resource]) {
+    let files = all.iter().filter(|it| it.name.ends_with(".xml") && kept.get(&it.sha256).is_none());
+    files.filter_map(|file| offer(file, kept)).for_each(|offer| drop(kept.put(&offer.bytes.0)));
+}
+
 async fn ask(agent: &Agent, offers: &[Offer]) -> Result<Answers, ToolError> {
     let answers = agent.request("serve_resources", json!({"resources": offers}), target::TIMEOUT).await;
     answers.map_err(|error| agent_error(error, ErrorCode::HotswapFailed))
@@ -228,12 +255,13 @@ fn offer(resource: &Resource, kept: &Versions) -> Option<Offer> {
 }
 
 /// MyBatis copies a fragment or a result map into each statement that uses it, so those mappers are read again.
-/// `shared` has the full id and the counter of each part that changed.
+/// `shared` has the full id and the counter of each part that changed; a namespace and a dot stand for any part.
 fn dependents(all: &[Resource], shared: &[(String, u32)], kept: &Versions) -> Vec<Offer> {
     let files = all.iter().filter(|it| it.name.ends_with(".xml") && !it.filtered);
     let dependent = |offer: Offer| {
         let text = String::from_utf8_lossy(&offer.bytes.0);
-        let names = |id: &str| text.contains(&format!("\"{id}\"")) || text.contains(&format!("'{id}'"));
+        let quoted = |id: &str, quote: &str| format!("{quote}{id}{}", if id.ends_with('.') { "" } else { quote });
+        let names = |id: &str| ["\"", "'"].iter().any(|quote| text.contains(&quoted(id, quote)));
         // With several it is not known which of them a statement uses. No part has counter 0.
         let counter = match shared.iter().filter(|(id, _)| names(id)).collect::<Vec<_>>()[..] {
             [] => return None,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use hotproof_api::ToolError;
-use hotproof_project::{Build, Checkpoint, Classes, Project};
+use hotproof_project::{Build, Checkpoint, Classes, Project, Resource};
 
 use super::not_built;
 use crate::{swap, work};
@@ -16,17 +16,19 @@ pub struct Version {
     pub sources: Option<Checkpoint>,
     /// A hash of them all.
     pub resources: String,
+    pub files: Arc<Vec<Resource>>,
 }
 
 impl Version {
     pub async fn new(classes: Arc<Classes>, build: &Build, project: &Project) -> Result<Version, ToolError> {
         let modules: Vec<String> = build.modules(project).iter().map(|module| module.name.clone()).collect();
         let project = project.clone();
-        let resources = work::blocking(move || project.resources_where(|it| modules.contains(&it.name)))
+        let files = work::blocking(move || project.resources_where(|it| modules.contains(&it.name)))
             .await?
             .map_err(not_built)?;
-        let listed: Vec<String> = resources.into_iter().flat_map(|it| [it.name, it.sha256]).collect();
-        Ok(Version { classes, sources: Some(build.compiled()), resources: work::sha256(listed.join("\0")) })
+        let listed: Vec<&str> = files.iter().flat_map(|it| [it.name.as_str(), &it.sha256]).collect();
+        let resources = work::sha256(listed.join("\0"));
+        Ok(Version { classes, sources: Some(build.compiled()), resources, files: Arc::new(files) })
     }
 }
 

@@ -175,6 +175,7 @@ impl Bench {
                 before: before.as_ref().map(|it| it.classes.clone()),
                 held,
                 now: now.classes.clone(),
+                resources: (before.as_ref().unwrap_or(&now).files.clone(), now.files.clone()),
                 sources: before.as_ref().and_then(|it| it.sources.clone()).zip(now.sources.clone()),
             };
             steps.push(clock.step("connect", StepStatus::Success, how));

@@ -1,20 +1,23 @@
 //! Preparing a test JVM. The edit to count is not what the JVM lacks, but what has changed since the test last ran.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::{
+    collections::{BTreeSet, HashSet},
+    sync::Arc,
+};
 
 use hotproof_api::{
     Caller, ConnectionId, EpochMillis, ErrorCode, ToolError,
     swap::{Operation, OperationStatus, StepStatus},
 };
 use hotproof_java::{Class, diff};
-use hotproof_project::{Checkpoint, Classes, CompiledClass, ProjectError};
+use hotproof_project::{Checkpoint, Classes, CompiledClass, ProjectError, Resource};
 
 use super::Reloading;
 use crate::{
     Engine,
     agent::messages::ClassState,
     connection::Connection,
-    swap::{Reload, Workbench, plan::Plan, survey::Difference},
+    swap::{Reload, Workbench, plan::Plan, resources, served, survey::Difference, versions::Versions},
     work::{self, Stopwatch},
 };
 
@@ -34,8 +37,8 @@ const START_UP_MARKS: [&str; 13] = [
     "/ApplicationRunner",
     "/BeanPostProcessor",
 ];
-const NOTHING_TO_COUNT: &str = "The test ran on the edit, which changed no code that can be counted: only resources, \
-    annotations or declarations.";
+const NOTHING_TO_COUNT: &str = "The test ran on the edit, which changed no code that can be counted: only annotations, \
+    declarations, or resources such as configuration.";
 
 pub struct Rerun {
     /// Where the edit starts, if there is one.
@@ -43,6 +46,8 @@ pub struct Rerun {
     /// What a kept JVM runs. A new one finds `now` on its class path.
     pub held: Option<Arc<Classes>>,
     pub now: Arc<Classes>,
+    /// Those that go with `before` and with `now`.
+    pub resources: (Arc<Vec<Resource>>, Arc<Vec<Resource>>),
     /// What `before` and `now` were compiled from.
     pub sources: Option<(Checkpoint, Checkpoint)>,
 }
@@ -126,7 +131,11 @@ pub async fn for_rerun(engine: &Engine, connection: &Arc<Connection>, rerun: Rer
     let mut workbench = connection.workbench.lock().await;
     let began = EpochMillis::now();
     reloading.stage = "swap";
-    let outcome = reloading.rerun(rerun, &mut workbench).await;
+    let (before, now) = rerun.resources.clone();
+    let mut outcome = reloading.rerun(rerun, &mut workbench).await;
+    if outcome.is_ok() {
+        outcome = reloading.count_resources(&before, now).await;
+    }
     let id = reloading.id();
     let reload = reloading.conclude(outcome, began, &mut workbench).await;
     // One with nothing to count is not live, and is still the one to judge.
@@ -149,6 +158,36 @@ pub fn not_compiled(
 }
 
 impl Reloading {
+    /// The JVM has every resource as it is now. The edited ones are served all the same, since that counts their reads.
+    async fn count_resources(&mut self, before: &[Resource], now: Arc<Vec<Resource>>) -> Result<(), ToolError> {
+        let (engine, connection, id) = (self.engine.clone(), self.connection.clone(), self.id());
+        let (kept, all) = (Versions::of(&engine)?, now.clone());
+        work::blocking(move || served::keep_mappers(&kept, &all)).await?;
+        let known: HashSet<_> = before.iter().map(|it| (&it.path, &it.sha256)).collect();
+        let edited: Vec<&Resource> = now.iter().filter(|it| !known.contains(&(&it.path, &it.sha256))).collect();
+        if edited.is_empty() {
+            return Ok(());
+        }
+        self.operation.changed_files.extend(edited.iter().map(|it| engine.shown(&it.path)));
+        let is_served = |new: &&Resource| !new.filtered && now.iter().filter(|it| it.name == new.name).count() == 1;
+        let mappers = edited.iter().copied().filter(is_served).filter(|it| it.name.ends_with(".xml"));
+        let earlier = mappers.filter_map(|new| before.iter().find(|old| old.path == new.path)).cloned().collect();
+        served::recall(&engine, &connection, earlier).await?;
+        let wanted: Vec<_> = edited.iter().map(|it| resources::caveat(&it.name, &it.sha256, "changed")).collect();
+        let unserved: HashSet<String> = wanted.iter().map(|it| it.caveat.message.clone()).collect();
+        if let Some(edit) = connection.ledger.lock().edit(&id) {
+            edit.caveats.extend(wanted);
+        }
+        served::serve_from(&engine, &connection, &mut self.operation, Some(now.to_vec())).await;
+        if let Some(edit) = connection.ledger.lock().edit(&id) {
+            // What is of no kind to serve is in effect as it is. What the JVM refused has another message, which stays.
+            edit.caveats.retain(|it| !unserved.contains(&it.caveat.message));
+            let is_counted = !edit.resources.is_empty() || !edit.caveats.is_empty();
+            edit.doubt.take_if(|doubt| is_counted && doubt == NOTHING_TO_COUNT);
+        }
+        Ok(())
+    }
+
     async fn rerun(&mut self, rerun: Rerun, workbench: &mut Workbench) -> Result<(), ToolError> {
         let (is_edit, sources) = (rerun.before.is_some(), rerun.sources.clone());
         let (edited, to_swap) = work::blocking(move || rerun.differences()).await??;

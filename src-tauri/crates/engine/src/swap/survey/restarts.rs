@@ -3,10 +3,13 @@
 use std::time::Duration;
 
 use super::Workbench;
-use crate::{Engine, connection::Connection, swap::target};
+use crate::{
+    Engine,
+    connection::Connection,
+    swap::{resources, target},
+};
 
 const POLL: Duration = Duration::from_secs(1);
-const RESTART_LOADER: &str = ".RestartClassLoader";
 
 impl Workbench {
     /// Asks the JVM for its loader. With a new one, what was swapped has gone.
@@ -23,7 +26,7 @@ impl Workbench {
 
 /// Notices a restart, unless a reload is under way, which does so itself.
 pub async fn notice_restart(engine: &Engine, connection: &Connection) {
-    let may_restart = connection.status().is_ok_and(|status| status.loader.name.ends_with(RESTART_LOADER));
+    let may_restart = resources::may_restart(connection);
     if let Some(mut workbench) = connection.workbench.try_lock().ok().filter(|_| may_restart && connection.is_active())
     {
         workbench.follow_loader(engine, connection).await;

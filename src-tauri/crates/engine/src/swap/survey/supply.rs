@@ -88,9 +88,10 @@ impl Workbench {
     ) -> Result<Option<Standing>, ToolError> {
         let (asked, since) = (project.clone(), started(connection));
         let Some(file) = work::blocking(move || asked.build_file_saved_since(since)).await? else { return Ok(None) };
+        let held = connection.ledger.lock().modules.clone();
         let modules = match &self.compiler {
             Some(compiler) => compiler.build.modules(project),
-            None => project.modules().iter().collect(),
+            None => project.modules().iter().filter(|module| held.is_empty() || held.contains(&module.name)).collect(),
         };
         let problem = modules.iter().find_map(|module| module.problem.as_ref()).or(self.build_failure.as_ref());
         let detail = match problem {
@@ -118,6 +119,7 @@ impl Workbench {
         project: &Project,
     ) -> Result<Found, SurveyError> {
         let (class_path, project) = (target::class_path(connection).await?, project.clone());
+        connection.ledger.lock().modules = project.modules_on(&class_path).iter().map(|it| it.name.clone()).collect();
         let mut output = mem::take(&mut self.output);
         let built;
         (built, self.output) = work::blocking(move || (output.all(&project, &class_path), output)).await?;
@@ -174,6 +176,8 @@ impl Workbench {
             None => target::class_path(connection).await?,
         };
         let names: Vec<String> = modules.iter().map(|module| module.name.clone()).collect();
+        let running = project.modules_on(&class_path).into_iter().map(|module| module.name.clone());
+        connection.ledger.lock().modules = names.iter().cloned().chain(running).collect();
         let (mut output, project) = (mem::take(&mut self.output), project.clone());
         let built;
         (built, self.output) =

@@ -105,7 +105,9 @@ final class Libraries {
     }
 
     private static Dependency dependency(String group, String name, String classifier, String version) {
-        return new Dependency(new DefaultArtifact(group, name, classifier, "jar", version), "runtime");
+        // Without a type, Maven does not resolve it to a module of this build.
+        Artifact artifact = new DefaultArtifact(group, name, classifier, "jar", version);
+        return new Dependency(artifact.setProperties(Collections.singletonMap("type", "jar")), "runtime");
     }
 
     private static List<String> files(List<Artifact> artifacts) {

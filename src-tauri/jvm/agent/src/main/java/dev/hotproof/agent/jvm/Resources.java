@@ -50,6 +50,7 @@ public final class Resources {
         resource.addProperty("name", name);
         resource.addProperty("sha256", url == null ? null : sha256(url));
         resource.addProperty("modifiedAt", isFile ? Long.valueOf(new File(ClassPath.pathOf(url)).lastModified()) : null);
+        resource.addProperty("restartedAt", Restarts.startedAt());
         return resource;
     }
 

@@ -16,12 +16,18 @@ public final class Restarts {
     private static volatile WeakReference<ClassLoader> live = new WeakReference<>(null);
     /** False with a version of devtools whose live loader cannot be told. */
     private static volatile boolean followed;
+    private static volatile Long startedAt;
 
     private Restarts() {}
 
     /** As of the last listing of classes. Null without devtools, and between two starts. */
     static ClassLoader liveLoader() {
         return live.get();
+    }
+
+    /** When the running context started, as of the last listing of classes. Null without devtools. */
+    static Long startedAt() {
+        return liveLoader() == null ? null : startedAt;
     }
 
     public static boolean isReplaced(ClassLoader loader) {
@@ -57,6 +63,7 @@ public final class Restarts {
     private static ClassLoader ofContext(Class<?> restarter) throws ReflectiveOperationException {
         Object instance = Reflect.staticField(restarter, "instance");
         Object[] contexts = instance == null ? new Object[0] : ((List<?>) Reflect.field(instance, "rootContexts")).toArray();
+        startedAt = contexts.length == 0 ? null : (Long) Reflect.call(contexts[0], "getStartupDate");
         // The context's own getClassLoader() gives the loader of whichever thread asks.
         return contexts.length == 0 ? null : (ClassLoader) Reflect.call(Reflect.call(contexts[0], "getBeanFactory"), "getBeanClassLoader");
     }

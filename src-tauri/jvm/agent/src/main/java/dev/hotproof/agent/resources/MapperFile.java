@@ -37,6 +37,10 @@ final class MapperFile {
     final Map<String, Integer> counters = new HashMap<>();
     /** It is read again only for the sake of another mapper, whose changed part it uses. */
     boolean isDependent;
+    /** With the old file gone, how many of its changed statements can still be given a counter each. */
+    int spareCounters;
+    /** Those statements, in the order of their counters. */
+    List<String> found;
 
     private final Map<String, String> parts = new LinkedHashMap<>();
     private final Map<String, Set<String>> uses = new HashMap<>();
@@ -58,6 +62,10 @@ final class MapperFile {
 
     boolean has(String part) {
         return parts.containsKey(part);
+    }
+
+    boolean sharesParts() {
+        return parts.keySet().stream().anyMatch(part -> part.startsWith("sql ") || part.startsWith("resultMap "));
     }
 
     /** The parts that a statement can reach, and that differ from those of {@code before}. */

@@ -13,6 +13,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Predicate;
 
 /** Replaces what one mapper file put into one MyBatis configuration: all of it, or nothing. */
@@ -121,10 +122,21 @@ final class MapperReload {
                 changed.add(id);
             }
         }
+        if (!changed.isEmpty() && changed.size() <= copy.mapper.spareCounters) {
+            copy.mapper.counters.remove(MapperFile.WHOLE);
+            copy.mapper.found = new ArrayList<>();
+            for (String id : new TreeSet<>(changed)) {
+                copy.mapper.counters.put(id.substring(prefix.length()), whole + copy.mapper.found.size());
+                copy.mapper.found.add(id.substring(prefix.length()));
+            }
+            changed.clear();
+        }
+        // Where none of its own statements has changed, a part that only other mappers use may have.
+        boolean anyCounts = changed.isEmpty() && copy.mapper.found == null && !copy.mapper.isDependent && !copy.mapper.sharesParts();
         Map<Object, List<Integer>> counters = new IdentityHashMap<>();
         after.forEach((id, statement) -> {
             List<Integer> hit = copy.mapper.countersOf(id.substring(prefix.length()));
-            if (whole != null && (changed.isEmpty() && !copy.mapper.isDependent || changed.contains(id))) {
+            if (whole != null && (anyCounts || changed.contains(id))) {
                 hit.add(whole);
             }
             counters.put(statement, hit);

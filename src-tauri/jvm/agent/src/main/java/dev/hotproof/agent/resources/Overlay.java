@@ -102,7 +102,9 @@ public final class Overlay implements Served.Listener {
                 synchronized (mappers) {
                     copies.put(name, copy);
                     mappers.apply(copy, spring, loader);
+                    copy.mapper.spareCounters = 0;
                 }
+                parts = copy.mapper.found == null ? parts : copy.mapper.found;
             }
             copies.put(name, copy);
             lost.remove(name);
@@ -147,6 +149,7 @@ public final class Overlay implements Served.Listener {
         }
         if (isDependent || parts.isEmpty() || parts.size() > mostParts) {
             parts = Collections.singletonList(MapperFile.WHOLE);
+            copy.mapper.spareCounters = isDependent ? 0 : mostParts;
         }
         for (int i = 0; i < parts.size(); i++) {
             copy.mapper.counters.put(parts.get(i), copy.counter + i);
