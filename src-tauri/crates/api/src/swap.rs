@@ -91,6 +91,8 @@ pub enum CaveatKind {
     ExistingInstances,
     OldFrames,
     Annotations,
+    /// A member was added or removed where a framework may look for it by reflection.
+    Reflection,
     Resources,
     NotLoaded,
     /// A source is newer than its class file.

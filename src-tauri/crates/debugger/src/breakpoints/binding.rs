@@ -9,7 +9,7 @@ use super::lines;
 use super::spec::{FieldFilters, Spec, Target, top_level};
 use crate::classes;
 use crate::error::{Result, unless_gone};
-use crate::mirror::{ClassInfo, modifier};
+use crate::mirror::{ClassInfo, modifier, written_in};
 use crate::probes::Probing;
 use crate::session::{Request, Session};
 use crate::signature;
@@ -91,7 +91,11 @@ impl Binding {
         let mut any = false;
         for class in loaded.iter().filter(|class| starts.iter().any(|start| class.signature.starts_with(start))) {
             let name = signature::type_name(&class.signature);
-            let root = if spec.line().is_some() { top_level(&name) } else { &name };
+            let root = match spec.target {
+                Target::Line { .. } => top_level(&name),
+                Target::Method { .. } => written_in(&name),
+                _ => &name,
+            };
             let is_own = roots.iter().any(|own| own == root) && (name == spec.class_name || !name.contains("$$"));
             if !is_own || self.classes.iter().any(|(known, _)| *known == class.id) {
                 continue;
@@ -174,6 +178,9 @@ async fn of_field(session: &Session, class: &ClassInfo, name: &str, modes: [bool
     let declared: Vec<_> = types.iter().filter_map(|owner| Some((owner, owner.field(name)?))).collect();
     let (owner, field) = match declared[..] {
         [only] => only,
+        [] if session.with_added(session.class(class.id).await?).await?.field(name).is_some() => {
+            return Ok(Err(format!("A swap added the field {name}, so the JVM cannot watch it until a restart.")));
+        }
         [] => {
             let names = types.iter().flat_map(|owner| &owner.fields).map(|field| field.name.as_str());
             return Ok(Err(format!("{} has no field {name}.{}", class.name, did_you_mean(name, names))));

@@ -12,14 +12,17 @@ use hotproof_jdwp::{ClassId, EventKind, Location, Modifier, TypeTag};
 
 use super::binding::{Found, Site, Unbound, did_you_mean};
 use crate::error::{Result, unless_gone};
-use crate::mirror::{ClassInfo, Method, modifier};
+use crate::mirror::{ClassInfo, Method, modifier, written_in};
 use crate::session::Session;
 use crate::sources::SourceFile;
 
 /// The methods that someone wrote, with their lines. javac gives a bridge the line of its class's name.
 async fn written<'a>(session: &Session, class: &'a ClassInfo) -> Result<Vec<(&'a Method, Arc<[Line]>)>> {
+    let directory = session.directory().await?;
     let is_written = |method: &&Method| {
-        let is_generated = method.modifiers & modifier::BRIDGE != 0 || method.name.starts_with("access$");
+        let is_generated = method.modifiers & modifier::BRIDGE != 0
+            || method.name.starts_with("access$")
+            || directory.is_removed(class, method);
         !is_generated && method.modifiers & (modifier::ABSTRACT | modifier::NATIVE) == 0
     };
     let methods: Vec<_> = class.methods.iter().filter(is_written).collect();
@@ -29,7 +32,7 @@ async fn written<'a>(session: &Session, class: &'a ClassInfo) -> Result<Vec<(&'a
 
 fn site(tag: TypeTag, class: &ClassInfo, method: &Method, index: i64, line: Option<u32>, lambda: Option<u32>) -> Site {
     let location = Location { tag, class: class.id, method: method.id, index };
-    let place = Place { class_name: class.name.clone(), method_name: Some(method.name.clone()), line };
+    let place = Place { class_name: written_in(&class.name).into(), method_name: Some(class.written_name(method).into()), line };
     Site::new(EventKind::Breakpoint, vec![Modifier::LocationOnly(location)], Some((place, lambda)))
 }
 
@@ -76,13 +79,15 @@ pub async fn on_line(
 }
 
 pub async fn of_method(session: &Session, tag: TypeTag, class: &ClassInfo, name: &str) -> Found {
-    let is_constructor = class.name.rsplit(['.', '$']).next() == Some(name);
+    let is_constructor = written_in(&class.name).rsplit(['.', '$']).next() == Some(name);
     let mut methods = written(session, class).await?;
-    methods.retain(|(method, _)| method.name == if is_constructor { "<init>" } else { name });
+    methods.retain(|(method, _)| class.written_name(method) == if is_constructor { "<init>" } else { name });
     let start = |(method, lines): &(&Method, Arc<[Line]>)| {
         site(tag, class, method, lines.first().map_or(0, |it| it.index), lines.first().map(|it| it.number), None)
     };
-    if !methods.is_empty() {
+    let added = session.with_added(session.class(class.id).await?).await?;
+    let is_elsewhere = added.methods.iter().any(|method| method.name == name && method.modifiers & modifier::ADDED != 0);
+    if !methods.is_empty() || is_elsewhere || written_in(&class.name) != class.name {
         return Ok(Ok(methods.iter().map(start).collect()));
     }
     let types = session.supertypes(class.id).await?;

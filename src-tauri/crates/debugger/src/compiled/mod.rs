@@ -6,6 +6,7 @@ mod define;
 
 use std::sync::Arc;
 
+use hotproof_api::{ErrorCode, ToolError};
 use hotproof_java::snippet::{self, Order, THIS};
 use hotproof_java::syntax::Outline;
 use hotproof_jdwp::{Location, ObjectId};
@@ -57,6 +58,8 @@ pub struct Wish<'a> {
 pub async fn prepare(session: &Session, sources: &dyn Sources, wish: Wish<'_>) -> Result<Arc<Snippet>> {
     let Wish { location, text, wanted, bindings: mut variables, lease } = wish;
     let (class, (locals, hidden)) = (session.class(location.class).await?, session.locals(location).await?);
+    let class = session.with_added(session.host_of(class).await?).await?;
+    refuse_added_members(session, text).await?;
     variables.extend(marks(session, text).await?);
     let signatures = |local: &Local| [&local.generic, &local.signature].map(String::clone).into_iter();
     variables.extend(locals.iter().map(|it| (it.name.clone(), signatures(it).filter(|it| !it.is_empty()).collect())));
@@ -93,6 +96,17 @@ pub async fn prepare(session: &Session, sources: &dyn Sources, wish: Wish<'_>) -
         rejection.message.extend(hidden.filter(|_| !rejection.unknown.is_empty()).map(|why| format!(" {why}")));
         rejected(&rejection, text).into()
     })
+}
+
+/// javac would accept them, and the JVM would then find no such member.
+async fn refuse_added_members(session: &Session, text: &str) -> Result<()> {
+    let words = snippet::words(text);
+    let Some(name) = session.added_names().await?.into_iter().find(|name| words.contains(name.as_str())) else {
+        return Ok(());
+    };
+    let message = format!("A swap added {name}, which an expression that has to be compiled cannot use.");
+    let hint = "Use it in an expression without a lambda, a loop or a fast probe, or restart the program.";
+    Err(ToolError::new(ErrorCode::EvaluationFailed, message).hint(hint).into())
 }
 
 /// Of an object's class and all its supertypes, since source code may have no name for the class itself.

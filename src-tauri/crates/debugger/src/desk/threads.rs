@@ -121,7 +121,8 @@ pub async fn fold(
             if shown.len() == most {
                 break;
             }
-            let (noise, jdk) = (is_noise(&at.class_name), is_jdk(&at.class_name));
+            let noise = is_noise(&at.class_name) || session.is_relay(frames[next].location).await?;
+            let jdk = is_jdk(&at.class_name);
             let is_folded = noise || (jdk && (calls_runner || folded == Folded::NoiseAndJdk));
             calls_runner = at.class_name.starts_with("org.junit.") || (calls_runner && is_folded);
             let is_shown = folded == Folded::Nothing || next == 0 || !is_folded;

@@ -203,6 +203,9 @@ impl Evaluator<'_> {
             }
         }
         self.prepare_for_cancel().await?;
+        if chosen.has(modifier::ADDED) {
+            return Box::pin(self.call_added(class, &chosen.method, how, values)).await;
+        }
         self.call(class, chosen.method.id, how, values).await
     }
 

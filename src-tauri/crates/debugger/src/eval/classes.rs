@@ -174,6 +174,9 @@ impl Evaluator<'_> {
             supertypes.push(self.core_class(OBJECT).await?);
         }
         self.known.extend(supertypes.iter().map(|class| (class.name.clone(), class.clone())));
+        for class in &mut supertypes {
+            *class = self.session.with_added(class.clone()).await?;
+        }
         Ok(generics::views(supertypes, arguments))
     }
 

@@ -58,7 +58,9 @@ impl Evaluator<'_> {
     pub(super) async fn open(&mut self, Frame { id, location }: Frame) -> Eval<()> {
         let (class, (locals, hidden)) =
             (self.session.class(location.class).await?, self.session.locals(location).await?);
-        self.known.insert(class.name.clone(), class.clone());
+        let own = self.session.host_of(class).await?;
+        let class = self.session.with_added(own.clone()).await?;
+        self.known.insert(own.name.clone(), own);
         self.site = Some(Arc::new(Site { location, class, locals, hidden }));
         self.frame_id = Some(id);
         Ok(())

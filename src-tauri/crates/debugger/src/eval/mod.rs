@@ -1,5 +1,6 @@
 //! The interpreter: Java expressions, with names and types resolved against the live JVM.
 
+mod added;
 mod arrays;
 mod cache;
 mod calls;

@@ -30,6 +30,8 @@ pub enum Slot {
     Local(Local),
     Static(Arc<ClassInfo>, Field),
     Field(Option<ObjectId>, Arc<ClassInfo>, Field),
+    /// A field that a swap added to this class. A static one has no object.
+    Added(Option<ObjectId>, Arc<ClassInfo>, Field),
     Element(Option<ObjectId>, i32),
 }
 
@@ -45,7 +47,11 @@ impl Place {
     pub fn field(object: Option<ObjectId>, view: &View, field: &Field) -> Place {
         let (class, own) = (view.class.clone(), field.clone());
         Place {
-            slot: if is_static(field.modifiers) { Slot::Static(class, own) } else { Slot::Field(object, class, own) },
+            slot: match field.modifiers {
+                flags if flags & modifier::ADDED != 0 => Slot::Added(object, class, own),
+                flags if is_static(flags) => Slot::Static(class, own),
+                _ => Slot::Field(object, class, own),
+            },
             ty: generics::declared(&field.signature, &field.generic, || view.bindings()),
             erased: generics::erased(&field.signature),
         }
@@ -93,6 +99,7 @@ impl Evaluator<'_> {
                 return Ok(Operand { ty: ty()?, data: variable.data.clone(), constant: false });
             }
             Slot::Local(local) => self.read_local(local).await?,
+            Slot::Added(object, class, field) => Box::pin(self.read_added(*object, class, field)).await?,
             Slot::Field(object, _, field) => {
                 let object = object.ok_or_else(|| null_pointer(&format!("read the field {}", field.name)))?;
                 inspect::read_field(self.session, object, field.id).await?
@@ -171,6 +178,10 @@ impl Evaluator<'_> {
                 self.require_storable(value, &place.erased, class.loader).await?;
                 let values = vec![(field.id, Untagged(value))];
                 self.session.send(class_type::SetValues { class: class.id, values }).await?;
+            }
+            Slot::Added(object, class, field) => {
+                self.require_storable(value, &place.erased, class.loader).await?;
+                Box::pin(self.write_added(*object, class, field, value)).await?;
             }
             Slot::Field(object, class, field) => {
                 let object = object.ok_or_else(|| null_pointer(&format!("set the field {}", field.name)))?;

@@ -12,6 +12,7 @@ use hotproof_jdwp::{ClassId, ErrorCode, FieldId, Location, MethodId, ObjectId};
 use parking_lot::Mutex;
 use tokio::sync::OnceCell;
 
+use super::{Directory, written_in};
 use crate::error::{Result, unless};
 use crate::session::Session;
 
@@ -27,13 +28,15 @@ pub mod modifier {
     pub const NATIVE: u32 = 0x0100;
     pub const INTERFACE: u32 = 0x0200;
     pub const ABSTRACT: u32 = 0x0400;
+    /// Ours: a member that a swap added, whose id is one of a companion class.
+    pub const ADDED: u32 = 0x0800_0000;
     pub const SYNTHETIC: u32 = 0xf000_1000;
 }
 
 pub type Field = GenericMember<FieldId>;
 pub type Method = GenericMember<MethodId>;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct ClassInfo {
     pub id: ClassId,
     /// `a.b.Outer$Inner`, or `int[]`.
@@ -90,6 +93,7 @@ pub struct ClassCache {
     lines: Cache<(ClassId, MethodId), Arc<[Line]>>,
     variables: Cache<(ClassId, MethodId), Option<Arc<[GenericVariable]>>>,
     of_objects: Cache<ObjectId, ClassId>,
+    directory: Cache<(), Arc<Directory>>,
 }
 
 impl ClassCache {
@@ -98,6 +102,7 @@ impl ClassCache {
         self.classes.0.lock().clear();
         self.lines.0.lock().clear();
         self.variables.0.lock().clear();
+        self.directory.0.lock().clear();
     }
 }
 
@@ -130,6 +135,10 @@ impl Session {
             }))
         };
         self.cache.classes.get(class, Box::pin(fetch)).await
+    }
+
+    pub async fn directory(&self) -> Result<Arc<Directory>> {
+        self.cache.directory.get((), Box::pin(Directory::read(self))).await
     }
 
     /// An object's class is remembered, so this can succeed for one that has been collected since.
@@ -200,8 +209,8 @@ impl Session {
         let (class, lines) = tokio::try_join!(self.class(at.class), self.lines(at.class, at.method))?;
         let line = lines.iter().rfind(|line| line.index <= at.index).or(lines.first());
         Ok(Place {
-            class_name: class.name.clone(),
-            method_name: class.method(at.method).map(|method| method.name.clone()),
+            class_name: written_in(&class.name).to_owned(),
+            method_name: class.method(at.method).map(|method| class.written_name(method).to_owned()),
             line: line.map(|line| line.number),
         })
     }

@@ -57,6 +57,7 @@ impl Session {
             locals.sort_by_key(|local| local.slot);
             return Ok((locals, None));
         }
+        let method = &class.as_written(method);
         let mut slot = u32::from(method.modifiers & modifier::STATIC == 0);
         let parameter = |(position, declared): (usize, Type)| {
             let local = Local {
@@ -83,6 +84,11 @@ impl Session {
 
     /// Null in a static or native method.
     pub async fn this(&self, thread: ThreadId, frame: &Frame) -> Result<Value> {
+        let class = self.class(frame.location.class).await?;
+        if class.method(frame.location.method).is_some_and(|method| class.has_moved_receiver(method)) {
+            let values = self.send(stack_frame::GetValues { thread, frame: frame.id, slots: vec![(0, b'L')] }).await?;
+            return Ok(values.first().copied().unwrap_or(Value::Null));
+        }
         let this = self.send(stack_frame::ThisObject { thread, frame: frame.id }).await;
         Ok(unless(&[ErrorCode::OPAQUE_FRAME, ErrorCode::INVALID_SLOT], this)?.unwrap_or(Value::Null))
     }

@@ -15,7 +15,7 @@ use super::render::is_pair;
 use super::walk::{Contents, Item};
 use super::{Page, Size};
 use crate::error::{Result, unless};
-use crate::mirror::modifier;
+use crate::mirror::AddedValue;
 
 const MAX_ENTRIES: usize = 1000;
 /// The deepest offset in a collection that has to be walked from its start.
@@ -25,6 +25,7 @@ const MAX_WALK_TIME: Duration = Duration::from_secs(15);
 const UNITS_PER_ROW: usize = 200;
 const GO_FURTHER: &str = "Evaluate an expression that picks what you need, such as map.get(key), or one that calls \
                           toArray(), and page that array.";
+const UNREAD: &str = "<added by a swap to too many objects to search; evaluate it>";
 
 struct Listing {
     entries: Vec<Variable>,
@@ -113,9 +114,10 @@ impl Reader<'_> {
     /// A field that a subclass hides is named with its class.
     async fn fields(&self, object: &Object, page: Page) -> Result<Listing> {
         let (mut names, mut fields, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
+        let directory = self.session.directory().await?;
         for class in &object.lineage {
             let simple = class.name.rsplit('.').next().unwrap_or_default();
-            for field in instance_fields(class) {
+            for field in instance_fields(class).filter(|field| !directory.is_removed(class, field)) {
                 names.push(if seen.insert(&field.name) {
                     field.name.clone()
                 } else {
@@ -126,6 +128,13 @@ impl Reader<'_> {
         }
         let values = self.session.send(object::GetValues { object: object.id, fields }).await?;
         let mut all: Vec<_> = names.into_iter().zip(values).collect();
+        let mut unread = Vec::new();
+        for (name, value) in self.session.added_values(object.id, &object.lineage).await? {
+            match value {
+                AddedValue::Known(value) => all.push((name, value)),
+                AddedValue::TooMany => unread.push(Variable { name, value: UNREAD.into(), object_id: None }),
+            }
+        }
         if object.type_name() == "java.lang.Class" {
             all.extend(self.statics(object.id).await?);
         }
@@ -134,7 +143,9 @@ impl Reader<'_> {
         let entries =
             try_join_all(shown.into_iter().map(|(name, value)| self.variable(one_line(&name), value, Size::Brief)));
         let next_offset = Some(page.offset + page.limit).filter(|next| *next < total);
-        Ok(Listing { entries: entries.await?, total: Some(total), next_offset })
+        let total = total + unread.len();
+        unread.retain(|_| next_offset.is_none());
+        Ok(Listing { entries: [entries.await?, unread].concat(), total: Some(total), next_offset })
     }
 
     async fn statics(&self, class_object: ObjectId) -> Result<Vec<(String, Value)>> {
@@ -144,10 +155,15 @@ impl Reader<'_> {
         }
         let unlinked = [hotproof_jdwp::ErrorCode::CLASS_NOT_PREPARED];
         let Some(info) = unless(&unlinked, self.session.class(class).await)? else { return Ok(Vec::new()) };
-        let declared = info.fields.iter().filter(|field| field.modifiers & modifier::STATIC != 0);
-        let (names, fields): (Vec<_>, Vec<_>) =
-            declared.map(|field| (format!("static {}", field.name), field.id)).unzip();
-        let values = self.session.send(reference_type::GetValues { class, fields }).await?;
-        Ok(names.into_iter().zip(values).collect())
+        let (directory, mut all) = (self.session.directory().await?, Vec::new());
+        for holder in [vec![info.clone()], self.session.companions(&info).await?].concat() {
+            let declared = holder.fields.iter().filter(|field| holder.is_written_static(field));
+            let (names, fields): (Vec<_>, Vec<_>) = (declared.filter(|field| !directory.is_removed(&holder, field)))
+                .map(|field| (format!("static {}", field.name), field.id))
+                .unzip();
+            let values = self.session.send(reference_type::GetValues { class: holder.id, fields }).await?;
+            all.extend(names.into_iter().zip(values));
+        }
+        Ok(all)
     }
 }

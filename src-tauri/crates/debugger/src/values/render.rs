@@ -10,7 +10,7 @@ use super::Size;
 use super::object::{Object, Reader, instance_fields, is_fatal, tolerate};
 use super::walk::{Contents, Item};
 use crate::error::{Result, unless_gone};
-use crate::mirror::modifier;
+use crate::mirror::{AddedValue, modifier};
 
 /// An object inside this many others shows no fields or elements.
 const MAX_DEPTH: usize = 3;
@@ -148,13 +148,19 @@ impl Reader<'_> {
         {
             return Ok(text);
         }
-        let declared = object.lineage.iter().flat_map(|class| instance_fields(class));
+        let directory = &self.session.directory().await?;
+        let declared = (object.lineage.iter())
+            .flat_map(|class| instance_fields(class).filter(move |field| !directory.is_removed(class, field)));
         let mut shown: Vec<_> = declared.filter(|field| field.modifiers & modifier::SYNTHETIC == 0).collect();
-        let count = shown.len();
+        let added = self.session.added_values(object.id, &object.lineage).await?;
+        let count = shown.len() + added.len();
         shown.truncate(room / 8);
         let fields = shown.iter().map(|field| field.id).collect();
         let values = self.session.send(object::GetValues { object: object.id, fields }).await?;
-        let parts: Vec<_> = shown.iter().map(|field| Label::Field(one_line(&field.name))).zip(values).collect();
+        let mut parts: Vec<_> = shown.iter().map(|field| Label::Field(one_line(&field.name))).zip(values).collect();
+        for (name, value) in added {
+            parts.extend(if let AddedValue::Known(value) = value { Some((Label::Field(name), value)) } else { None });
+        }
         if parts.is_empty() {
             return Ok(String::new());
         }

@@ -107,6 +107,21 @@ pub struct ClassReport {
     /// `bytes` are what a swap handed to the JVM, not what the JVM answered.
     pub stale: bool,
     pub uncounted: Option<String>,
+    /// For a class whose members a swap has changed. `bytes` are then those of its first part.
+    pub lowered: Option<Lowered>,
+}
+
+#[derive(Deserialize)]
+pub struct Lowered {
+    pub written: Bytes,
+    /// The class and its companions.
+    pub parts: Vec<Part>,
+}
+
+#[derive(Deserialize)]
+pub struct Part {
+    pub given: Bytes,
+    pub held: Option<Bytes>,
 }
 
 #[derive(Deserialize)]
@@ -138,10 +153,22 @@ pub struct ResourceReports {
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Swap {
     pub classes: Vec<SwapClass>,
     pub watch: Vec<WatchedMethod>,
+    pub removed_overrides: Vec<RemovedOverride>,
     pub journal: String,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct RemovedOverride {
+    pub class_name: String,
+    pub name: String,
+    pub descriptor: String,
+    #[serde(default)]
+    pub counter: u32,
 }
 
 #[derive(Serialize)]

@@ -12,7 +12,7 @@ impl ProbeHost for JvmCompiler {
     fn class_files<'a>(&'a self, class_name: &'a str) -> BoxFuture<'a, Result<ClassFiles, ToolError>> {
         let read = async move {
             let (_, connection) = self.connection()?;
-            let report = swap::read_classes(&connection, &[class_name.to_owned()]).await?.pop();
+            let report = swap::read_held(&connection, &[class_name.to_owned()]).await?.pop();
             let (running, file) = report.map(|report| (report.bytes, report.file_bytes)).unwrap_or_default();
             let running = running.filter(|_| connection.agent().is_some());
             Ok(ClassFiles { running: running.map(|bytes| bytes.0), file: file.map(|bytes| bytes.0) })

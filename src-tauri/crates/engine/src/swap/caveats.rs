@@ -50,6 +50,10 @@ impl Ledger {
         (new.in_effect.as_ref() != Some(&new.wanted)).then_some(new)
     }
 
+    pub(super) fn lift(&mut self, kind: CaveatKind, subject: &str) {
+        self.in_force().filter(|it| it.caveat.kind == kind && it.subject == subject).for_each(|it| it.in_force = false);
+    }
+
     /// For a kind that is checked afresh at each reload: ends those not `found`, and returns those that are news.
     pub(super) fn recheck(&mut self, kind: CaveatKind, mut found: Vec<Standing>) -> Vec<Standing> {
         for known in self.in_force().filter(|known| known.caveat.kind == kind) {

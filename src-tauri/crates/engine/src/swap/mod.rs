@@ -9,6 +9,7 @@ mod preview;
 mod reload;
 mod resources;
 mod served;
+mod structure;
 mod survey;
 mod target;
 mod texts;
@@ -36,7 +37,7 @@ pub use reload::restarted::{Carried, ends_with_restart, finish as finish_restart
 pub use reload::revert::revert;
 pub use survey::{Workbench, watch_restarts};
 pub use target::class_path;
-pub use target::read_classes;
+pub use target::{read_classes, read_held};
 
 /// A reload that has ended.
 pub struct Reload {

@@ -8,6 +8,7 @@ use super::{
     caveats::{self, Standing},
     edit::{Piece, TrackedMethod},
     ledger::Ledger,
+    structure::Outlook,
     survey::Difference,
 };
 use crate::agent::messages::{Bytes, ClassState, CountedMethod, SwapClass, WatchedMethod};
@@ -41,17 +42,19 @@ pub struct Plan {
     pub caveats: Vec<Standing>,
     pub classes: Vec<SwapClass>,
     pub watch: Vec<WatchedMethod>,
+    pub outlook: Outlook,
 }
 
 impl Plan {
     /// Adds a class, and moves the earlier edits in `ledger` on to its new code.
     pub fn add(&mut self, class: &Difference, file: &str, ledger: &mut Ledger) {
         follow_earlier_edits(class, ledger);
-        let mut goes_back = false;
+        let initialised_by_swap = self.outlook.initialised.contains(&class.name);
+        let mut goes_back = initialised_by_swap && class.methods.iter().any(|diff| diff.name == "<clinit>");
         if class.initialized {
             for standing in caveats::of_initialisers(class) {
                 let is_static = standing.caveat.kind == CaveatKind::StaticInitializer;
-                let raised = ledger.raise(standing);
+                let raised = if is_static && initialised_by_swap { None } else { ledger.raise(standing) };
                 goes_back |= is_static && raised.is_none();
                 self.caveats.extend(raised);
             }
@@ -108,6 +111,7 @@ impl Plan {
                 .collect(),
         });
         self.methods.extend(methods);
+        self.count_removed_overrides(class, file, ledger);
     }
 }
 

@@ -41,6 +41,11 @@ pub async fn class_path(connection: &Connection) -> Result<Vec<String>, ToolErro
 
 /// One report for each name, in order. With no agent, a loaded class's `bytes` hold only what JDWP shows.
 pub async fn read_classes(connection: &Connection, names: &[String]) -> Result<Vec<ClassReport>, ToolError> {
+    Ok(read_held(connection, names).await?.into_iter().map(ClassReport::into_written).collect())
+}
+
+/// The same, but a class whose members a swap has changed is as the JVM holds it, and not as it is written.
+pub async fn read_held(connection: &Connection, names: &[String]) -> Result<Vec<ClassReport>, ToolError> {
     let (debugger, entries) = match &connection.channel {
         Channel::DebuggerOnly { debugger, class_path, .. } => (&debugger.session, class_path.clone()),
         Channel::DebugTools(_) => return Err(debugtools::cannot_swap()),
@@ -66,7 +71,7 @@ pub async fn read_classes(connection: &Connection, names: &[String]) -> Result<V
                 (None, Some(file)) => (ClassState::OnClassPath, Some(file.clone())),
                 (None, None) => (ClassState::Absent, None),
             };
-            ClassReport { name, state, bytes, file_bytes, initialized, stale: false, uncounted: None }
+            ClassReport { name, state, bytes, file_bytes, initialized, stale: false, uncounted: None, lowered: None }
         };
         names.into_iter().zip(live).map(report).collect()
     })

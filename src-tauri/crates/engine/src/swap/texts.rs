@@ -11,9 +11,9 @@ use hotproof_api::{
     swap::Operation,
 };
 use hotproof_java::Class;
-use hotproof_project::{Build, Checkpoint, Project};
+use hotproof_project::{Build, Checkpoint, Classes, Project};
 
-use super::{survey::Difference, target};
+use super::{structure, survey::Difference, target};
 use crate::{
     Engine,
     connection::Connection,
@@ -40,6 +40,8 @@ struct Changed {
 pub struct Texts {
     /// What the last reload that worked compiled. It nearly always is the old side, and needs no trial.
     taken: Option<Checkpoint>,
+    /// For its files whose lambdas or anonymous classes have other names in the JVM: their classes under those.
+    taken_renamed: HashMap<PathBuf, Fingerprints>,
     /// The reload under way.
     edit: Option<(Project, BTreeMap<PathBuf, Changed>)>,
     /// In its place, the edit since a test last ran, of which both sides are known.
@@ -81,28 +83,46 @@ impl Texts {
     /// Finds both sides of the edit that was noted.
     pub async fn find(&mut self, build: Option<&mut Build>, engine: &Engine, connection: &Connection) -> Found {
         let (Some((project, files)), Some(build)) = (self.edit.take(), build) else {
-            return Found { edit: std::mem::take(&mut self.known), compiled: None };
+            return Found { edit: std::mem::take(&mut self.known), ..Found::default() };
         };
         let now = build.compiled();
         let mut search = Search { engine, connection, project, build, now: now.clone(), archived: None, trials: 0 };
-        let (mut edit, mut bytes) = (EditText::default(), 0);
+        let (mut edit, mut bytes, mut renamed) = (EditText::default(), 0, HashMap::new());
         for (path, Changed { had, swapped, method_lines }) in files.into_iter().take(MAX_FILES) {
+            let mut classes: Classes = now.classes_of(&path).map(|(name, it)| (name.clone(), it.clone())).collect();
+            let are_among = |classes: &Classes| swapped.iter().all(|it| classes.values().any(|own| own.bytes == *it));
+            let is_renamed = !are_among(&classes);
+            if let Some(agent) = connection.agent().filter(|_| is_renamed) {
+                let nests = classes.keys().map(|name| structure::nest_of(name)).collect();
+                let others = structure::renamed(agent, &classes, nests).await.unwrap_or_default();
+                classes.retain(|name, _| !others.contains_key(structure::nest_of(name)));
+                classes.extend(others);
+            }
+            let mut has: Fingerprints = classes.iter().map(|(name, it)| (name.clone(), fingerprint(&it.bytes))).collect();
+            renamed.insert(path.clone(), is_renamed.then(|| has.clone()));
             // Classes that another build made need not come from the text that this one knows.
-            let is_own = swapped.iter().all(|bytes| now.classes_of(&path).any(|(_, class)| class.bytes == *bytes));
+            let is_own = are_among(&classes);
             let Some(new_text) = now.text(&path).filter(|text| is_own && bytes + 2 * text.len() <= MAX_BYTES) else {
                 continue;
             };
-            let old = search.old_side(&path, had, &new_text, self.taken.as_ref()).await;
+            has.extend(had);
+            let was_taken = |taken: &Fingerprints| has.iter().all(|(name, it)| taken.get(name).unwrap_or(&None) == it);
+            let old = match self.taken.as_ref().filter(|_| self.taken_renamed.get(&path).is_some_and(was_taken)) {
+                Some(taken) => taken.text(&path).map(|text| OldText { text, origin: OldOrigin::Snapshot }),
+                None => search.old_side(&path, has, &new_text, self.taken.as_ref()).await,
+            };
             bytes += new_text.len() + old.as_ref().map_or(0, |old| old.text.len());
             edit.files.push(FileEdit { file: engine.shown(&path), new_text, old, method_lines });
         }
-        Found { edit, compiled: Some(now) }
+        Found { edit, compiled: Some(now), renamed }
     }
 
     /// Call before clients hear that the reload has ended, which is when they ask for its text.
-    pub fn record(&mut self, Found { mut edit, compiled }: Found, operation: &Operation, engine: &Engine) {
+    pub fn record(&mut self, Found { mut edit, compiled, renamed }: Found, operation: &Operation, engine: &Engine) {
         if operation.success {
             self.taken = compiled;
+            self.taken_renamed.retain(|path, _| !renamed.contains_key(path));
+            self.taken_renamed.extend(renamed.into_iter().filter_map(|(path, classes)| Some((path, classes?))));
         }
         if !edit.files.is_empty() {
             edit.changed_methods = operation.changed_methods.clone();
@@ -115,6 +135,7 @@ impl Texts {
 pub struct Found {
     edit: EditText,
     compiled: Option<Checkpoint>,
+    renamed: HashMap<PathBuf, Option<Fingerprints>>,
 }
 
 struct Search<'a> {
@@ -131,12 +152,10 @@ impl Search<'_> {
     async fn old_side(
         &mut self,
         path: &Path,
-        differing: Fingerprints,
+        had: Fingerprints,
         new_text: &str,
         taken: Option<&Checkpoint>,
     ) -> Option<OldText> {
-        let mut had = fingerprints(&self.now, path);
-        had.extend(differing);
         if had.values().all(Option::is_none) {
             return Some(new_file());
         }

@@ -20,6 +20,7 @@ use super::{
     Edit, Ledger, Reload, Workbench, caveats,
     plan::{self, Plan},
     resources, served,
+    structure::{self, Outlook},
     survey::{self, Difference, Survey, SurveyError},
     target,
 };
@@ -145,8 +146,10 @@ impl Reloading {
         workbench: &mut Workbench,
     ) -> Result<(), ToolError> {
         let (engine, connection) = (self.engine.clone(), self.connection.clone());
-        self.refuse_what_cannot_be_swapped(&classes)?;
+        let outlook = structure::foresee(&connection, &classes).await?;
+        self.refuse_what_cannot_be_swapped(&classes, &outlook)?;
         survey::refuse_missing_libraries(&connection, &classes).await?;
+        plan.expect(outlook, &classes, &mut ledger);
         let unloaded = self.set_aside_unloaded(&mut classes);
         plan.caveats.extend(ledger.recheck(CaveatKind::NotLoaded, unloaded));
         if !classes.is_empty() {
@@ -225,34 +228,26 @@ impl Reloading {
     }
 
     /// All classes are swapped, or none.
-    fn refuse_what_cannot_be_swapped(&mut self, classes: &[Difference]) -> Result<(), ToolError> {
-        let has_agent = self.connection.agent().is_some();
-        let loaded = || classes.iter().filter(|class| class.state == ClassState::Loaded);
-        let refusals = |class: &Difference| {
-            let is_needed = || loaded().any(|user| user.new.references.contains(&class.name));
-            if !has_agent && class.state == ClassState::Absent && is_needed() {
-                return vec!["it is a new class, which only the agent can add".to_owned()];
-            }
-            class.refusals()
-        };
-        let refused: Vec<Vec<String>> = classes.iter().map(refusals).collect();
-        let mut reasons = Vec::new();
-        if refused.iter().all(Vec::is_empty) {
+    fn refuse_what_cannot_be_swapped(&mut self, classes: &[Difference], outlook: &Outlook) -> Result<(), ToolError> {
+        if outlook.refusals.is_empty() {
             return Ok(());
         }
-        for (class, refusals) in classes.iter().zip(refused) {
-            reasons.extend(refusals.iter().map(|reason| format!("In {}, {reason}.", class.name)));
-            if refusals.is_empty() {
-                self.note(&class.name, ClassStatus::Skipped, "Not swapped, because another class cannot be.");
-            } else {
-                self.note(&class.name, ClassStatus::Unsupported, refusals.join("; "));
-            }
+        for class in classes.iter().filter(|class| !outlook.refusals.contains_key(&class.name)) {
+            self.note(&class.name, ClassStatus::Skipped, "Not swapped, because another class cannot be.");
         }
+        let mut reasons = Vec::new();
+        for (name, refusals) in &outlook.refusals {
+            reasons.extend(refusals.iter().map(|reason| format!("In {name}, {reason}.")));
+            self.note(name, ClassStatus::Unsupported, refusals.join("; "));
+        }
+        self.operation.class_results.sort_by(|a, b| a.class_name.cmp(&b.class_name));
         let hint = if reasons.iter().any(|reason| reason.contains("$jacoco")) {
             "JaCoCo has added members to these classes. Restart the program without its agent."
+        } else if self.connection.agent().is_some() {
+            "Leave that part out of the edit, or restart the program, as allowRestart does."
         } else {
-            "A running JVM takes changes inside existing methods. Keep the edit to those, or restart the program, as \
-             allowRestart does."
+            "Without Hotproof's agent a JVM takes only changes inside existing methods. Attach with the agent, or \
+             restart the program."
         };
         if reasons.len() > MAX_REASONS_IN_MESSAGE {
             let more = reasons.drain(MAX_REASONS_IN_MESSAGE..).count();

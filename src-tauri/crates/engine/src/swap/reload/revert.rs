@@ -119,7 +119,7 @@ impl Reloading {
 
         self.caller.progress("Finding the earlier code");
         let earlier = earlier_classes(&engine, replaced).await?;
-        let classes = workbench.differences(&connection, &earlier).await?;
+        let classes = workbench.differences_by_name(&connection, &earlier).await?;
         let texts = earlier_texts(&engine, undone.clone()).await;
         self.operation.compiled_classes = classes.iter().map(|class| class.name.clone()).collect();
         let differing = plural(classes.len(), "class differs", "classes differ");

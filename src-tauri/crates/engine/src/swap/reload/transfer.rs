@@ -16,7 +16,7 @@ use crate::{
         messages::{ClassReports, OldFrame, Swap},
     },
     connection::{Channel, Connection, agent_error, debugger_error},
-    swap::{Ledger, Workbench, caveats, plan::Plan, survey::Difference, target},
+    swap::{Ledger, Workbench, caveats, plan::Plan, structure::{self, Outlook}, survey::Difference, target},
     work::plural,
 };
 
@@ -49,7 +49,8 @@ impl Reloading {
         if is_edit {
             ledger.add(self.edit(plan.methods, plan.caveats, Some(UNCONFIRMED.into())));
         }
-        let request = Swap { classes: plan.classes, watch: plan.watch, journal: ledger.journal() };
+        let Outlook { removed_overrides, also_redefined, adds_statics, .. } = plan.outlook;
+        let request = Swap { classes: plan.classes, watch: plan.watch, removed_overrides, journal: ledger.journal() };
         let sending = async {
             match &connection.channel {
                 Channel::Agent(channel) => through_agent(&channel.agent, request).await,
@@ -66,7 +67,8 @@ impl Reloading {
         let sent = match self.engine.debugging.of(&connection.id) {
             Some(seat) => {
                 let took = |sent: &Result<_, _>| !matches!(sent, Err(Failure::Refused(_)));
-                seat.desk.through_swap(&classes.iter().map(moved).collect(), sending, took).await
+                let others = also_redefined.into_iter().map(|name| (name, Default::default()));
+                seat.desk.through_swap(&classes.iter().map(moved).chain(others).collect(), sending, took).await
             }
             None => sending.await,
         };
@@ -92,7 +94,14 @@ impl Reloading {
             |class: &&Difference| reports.classes.iter().any(|it| it.name == class.name && it.initialized);
         let late = classes.iter().filter(|class| !class.initialized && class.old.is_some()).filter(initialized_now);
         let late = late.flat_map(caveats::of_initialisers).chain(caveats::of_old_frames(&reports.old_frames));
-        let late: Vec<_> = late.filter_map(|standing| ledger.raise(standing)).collect();
+        let mut late: Vec<_> = late.collect();
+        if adds_statics {
+            late.extend(structure::initialise(&connection).await);
+        }
+        let late: Vec<_> = late.into_iter().filter_map(|standing| ledger.raise(standing)).collect();
+        if !is_edit && !late.is_empty() {
+            ledger.add(self.edit(Vec::new(), Vec::new(), None));
+        }
         if let Some(edit) = ledger.edit(&id) {
             edit.caveats.extend(late);
             edit.doubt = connection.status().err().map(uncounted);

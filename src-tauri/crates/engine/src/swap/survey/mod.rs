@@ -4,7 +4,10 @@ mod restarts;
 mod settings;
 mod supply;
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
 
 use hotproof_api::{ErrorCode, ToolError};
 use hotproof_java::{
@@ -14,7 +17,7 @@ use hotproof_java::{
 use hotproof_project::{Build, BuildOutput, Classes, CompiledClass, ProjectError};
 use tempfile::TempDir;
 
-use super::target;
+use super::{structure, target};
 use super::texts::{Found, Texts};
 use crate::{
     Engine,
@@ -98,7 +101,24 @@ impl Workbench {
         }
     }
 
-    pub(super) async fn differences(
+    /// For whole nests as a compiler made them, whose lambdas and anonymous classes get the names that the JVM knows.
+    async fn differences(&mut self, connection: &Connection, classes: &Classes) -> Result<Vec<Difference>, ToolError> {
+        let mut differences = self.differences_by_name(connection, classes).await?;
+        let Some(agent) = connection.agent() else { return Ok(differences) };
+        let edited = differences.iter().filter(|it| it.old.is_some()).map(|it| structure::nest_of(&it.name)).collect();
+        let renamed = structure::renamed(agent, classes, edited).await?;
+        if !renamed.is_empty() {
+            let nests: HashSet<&str> = renamed.keys().map(|name| structure::nest_of(name)).collect();
+            let is_other = |name: &str| !nests.contains(structure::nest_of(name));
+            differences.retain(|class| is_other(&class.name));
+            self.settled.retain(|name, _| is_other(name));
+            differences.extend(self.differences_by_name(connection, &renamed).await?);
+            self.settled.retain(|name, _| is_other(name));
+        }
+        Ok(differences)
+    }
+
+    pub(super) async fn differences_by_name(
         &mut self,
         connection: &Connection,
         classes: &Classes,

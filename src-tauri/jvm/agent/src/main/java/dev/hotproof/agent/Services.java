@@ -32,6 +32,7 @@ import dev.hotproof.agent.remote.Installer;
 import dev.hotproof.agent.remote.Tunnels;
 import dev.hotproof.agent.resources.Overlay;
 import dev.hotproof.agent.resources.ResourceHooks;
+import dev.hotproof.agent.structure.Structure;
 import dev.hotproof.boot.Identity;
 import java.io.File;
 import java.io.IOException;
@@ -51,6 +52,7 @@ final class Services implements Server.Handler {
     private final Overlay overlay = new Overlay();
     private final Courier courier;
     private final ClassBytes classes;
+    private final Structure structure;
     private final Calling calling;
     private final Server server;
     private volatile String journal;
@@ -63,6 +65,7 @@ final class Services implements Server.Handler {
         recorder.awaitFirstBackend();
         classes = new ClassBytes(instrumentation, Arrays.asList(handoffs, new CacheHooks(), servers, new ReactorHooks(), new ResourceHooks(),
                 recorder.logHooks, recorder.jdbcHooks));
+        structure = new Structure(classes);
         calling = new Calling(classes, recorder, this);
         classes.install();
         Tunnels.serve(server);
@@ -93,7 +96,7 @@ final class Services implements Server.Handler {
             case "http_mappings":
                 return Mappings.list();
             case "read_classes":
-                return Json.object("classes", classes.describe(names(request), Application.loader()));
+                return Json.object("classes", read(names(request), Application.loader()));
             case "read_resources":
                 return resources(names(request));
             case "serve_resources":
@@ -106,6 +109,10 @@ final class Services implements Server.Handler {
                 return courier.answer(op, request);
             case "swap":
                 return swap(request);
+            case "rename_classes":
+            case "foresee_swap":
+            case "initialise_added":
+                return structure(op, request);
             case "put_journal":
                 journal = Json.text(request, "journal", null);
                 return new JsonObject();
@@ -184,9 +191,17 @@ final class Services implements Server.Handler {
         return status;
     }
 
+    private JsonArray read(List<String> names, ClassLoader application) {
+        return structure.explain(classes.describe(names, application), application);
+    }
+
+    private synchronized JsonObject structure(String op, JsonObject request) throws InterruptedException {
+        return structure.answer(op, request, Application.loader());
+    }
+
     private synchronized JsonObject swap(JsonObject request) throws InterruptedException {
         String next = Json.text(request, "journal", journal);
-        return new Swap(classes, request, Application.loader()).run(() -> journal = next);
+        return new Swap(classes, structure, request, Application.loader()).run(() -> journal = next);
     }
 
     private static JsonObject resources(List<String> names) throws IOException, NoSuchAlgorithmException {

@@ -141,6 +141,16 @@ public final class ClassBytes {
         return read(type).bytes;
     }
 
+    /** The same, without the members that JaCoCo adds, which a swap puts back. */
+    public byte[] uninstrumented(Class<?> type) {
+        byte[] bytes = bytesOf(type);
+        if (!Coverage.marks(bytes)) {
+            return bytes;
+        }
+        byte[] file = Resources.classFile(type.getClassLoader(), type.getName());
+        return history(type) == null && Coverage.wasMadeFrom(bytes, file) ? file : Coverage.withoutMembers(bytes);
+    }
+
     /** Starts a retransformation and makes it fail while it parses, before it links, pauses or changes anything. */
     private Reading read(Class<?> type) {
         Reading read = new Reading();

@@ -7,6 +7,7 @@ import dev.hotproof.agent.jvm.Application;
 import dev.hotproof.agent.jvm.Restarts;
 import java.lang.ref.WeakReference;
 import java.util.Base64;
+import java.util.Collections;
 import org.objectweb.asm.ClassReader;
 
 /** One class of a swap, ready to be handed to the JVM. */
@@ -35,6 +36,16 @@ final class Edit {
         } catch (IllegalArgumentException | IndexOutOfBoundsException | NegativeArraySizeException malformed) {
             throw new Refusal(Refusal.Code.HOTSWAP_FAILED, "The bytes given for " + name + " are no usable class file: " + malformed);
         }
+    }
+
+    /** What a lowering made of {@code written}, or of no requested class when that is null. */
+    Edit(String name, byte[] lowered, Edit written, boolean isCompanion, ClassLoader applicationLoader) {
+        this.name = name;
+        isNew = written == null ? isCompanion : written.isNew;
+        probes = written == null ? new Probes(lowered, Collections.emptyList()) : written.probes;
+        home = new WeakReference<>(applicationLoader);
+        counted = new Version(lowered);
+        plain = counted;
     }
 
     /** Counters would break a class whose loader cannot see them. */

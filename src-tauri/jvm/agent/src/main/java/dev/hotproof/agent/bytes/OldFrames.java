@@ -4,6 +4,7 @@ import com.google.gson.JsonArray;
 import com.google.gson.JsonObject;
 import dev.hotproof.agent.channel.Json;
 import dev.hotproof.agent.jvm.Internals;
+import dev.hotproof.agent.structure.Names;
 import dev.hotproof.boot.Counters;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -43,7 +44,7 @@ final class OldFrames implements AutoCloseable {
         boolean isIn(StackTraceElement[] stack, int from) {
             return Arrays.stream(stack).skip(from).anyMatch(frame -> {
                 int line = frame.getLineNumber();
-                return frame.getMethodName().equals(methodName) && frame.getClassName().equals(className)
+                return frame.getMethodName().equals(methodName) && Names.written(frame.getClassName()).equals(className)
                         && (lastLine == 0 || line <= 0 || line >= firstLine && line <= lastLine);
             });
         }

@@ -146,7 +146,7 @@ public abstract class Overlay {
     }
 
     /** Older JVMs show a class without the names from {@code -parameters}, by which Spring binds arguments. */
-    private static byte[] withParameterNames(Class<?> loaded, byte[] bytes) {
+    public static byte[] withParameterNames(Class<?> loaded, byte[] bytes) {
         Map<String, Executable> declared = new HashMap<>();
         for (Method method : loaded.getDeclaredMethods()) {
             declared.put(method.getName() + Type.getMethodDescriptor(method), method);

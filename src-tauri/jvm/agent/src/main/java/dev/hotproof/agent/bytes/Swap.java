@@ -8,6 +8,8 @@ import dev.hotproof.agent.channel.Refusal;
 import dev.hotproof.agent.jvm.Internals;
 import dev.hotproof.agent.jvm.LoadedClasses;
 import dev.hotproof.agent.jvm.Reflect;
+import dev.hotproof.agent.structure.Change;
+import dev.hotproof.agent.structure.Structure;
 import java.lang.instrument.ClassDefinition;
 import java.lang.instrument.UnmodifiableClassException;
 import java.util.ArrayList;
@@ -23,9 +25,12 @@ public final class Swap {
     private final Map<String, Edit> edits = new LinkedHashMap<>();
     private final Map<Class<?>, Version> covered = new HashMap<>();
     private final List<JsonObject> watch;
+    private final Structure structure;
+    private final Change change;
 
-    public Swap(ClassBytes classes, JsonObject request, ClassLoader application) {
+    public Swap(ClassBytes classes, Structure structure, JsonObject request, ClassLoader application) {
         this.classes = classes;
+        this.structure = structure;
         this.application = application;
         watch = Json.objects(request, "watch");
         for (JsonObject requested : Json.objects(request, "classes")) {
@@ -34,6 +39,10 @@ public final class Swap {
                 throw new Refusal(Refusal.Code.HOTSWAP_FAILED, "The swap names " + edit.name + " twice.");
             }
         }
+        Map<String, byte[]> written = new LinkedHashMap<>();
+        edits.forEach((name, edit) -> written.put(name, edit.versionFor(application).bytes));
+        change = structure.lower(written, request, application);
+        change.classes.forEach((name, bytes) -> edits.put(name, new Edit(name, bytes, edits.get(name), change.fresh.containsKey(name), application)));
     }
 
     /** Runs {@code accepted} as soon as the JVM has taken the new code. */
@@ -41,11 +50,12 @@ public final class Swap {
         JsonArray oldFrames;
         try (OldFrames frames = new OldFrames(watch, edits)) {
             apply();
+            change.commit();
             accepted.run();
             oldFrames = frames.find();
         }
         catchUp();
-        JsonArray results = classes.describe(new ArrayList<>(edits.keySet()), application);
+        JsonArray results = structure.explain(classes.describe(new ArrayList<>(edits.keySet()), application), application);
         Map<String, List<Class<?>>> loaded = loaded();
         for (JsonElement element : results) {
             JsonObject result = element.getAsJsonObject();
@@ -64,8 +74,10 @@ public final class Swap {
             rehearse();
             classes.edits.putAll(edits);
             defineNewClasses();
+            change.link();
             redefineOutdated();
         } catch (ReflectiveOperationException | UnmodifiableClassException | RuntimeException | LinkageError | InternalError failure) {
+            change.abandon();
             restore(earlier);
             throw explain(Reflect.cause(failure));
         }
@@ -108,7 +120,7 @@ public final class Swap {
 
     /** Package-private access works only within one loader, so a new class joins the edited classes of its package. */
     private void define(Edit edit, Map<String, List<Class<?>>> loaded) throws ReflectiveOperationException {
-        Class<?> neighbour = loaded.values().stream()
+        Class<?> neighbour = change.fresh.containsKey(edit.name) ? change.fresh.get(edit.name) : loaded.values().stream()
                 .filter(copies -> !copies.isEmpty())
                 .map(copies -> copies.get(0))
                 .filter(type -> Internals.packageOf(type.getName()).equals(Internals.packageOf(edit.name)))

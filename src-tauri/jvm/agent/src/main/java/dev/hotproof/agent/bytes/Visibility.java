@@ -4,12 +4,12 @@ import dev.hotproof.agent.jvm.WeakIdentityMap;
 import dev.hotproof.boot.Counters;
 
 /** Some loaders, such as OSGi's, ask the bootstrap loader for the JDK's packages only. */
-final class Visibility {
+public final class Visibility {
     private static final WeakIdentityMap<Boolean> KNOWN = new WeakIdentityMap<>();
 
     private Visibility() {}
 
-    static boolean seesHooks(ClassLoader loader) {
+    public static boolean seesHooks(ClassLoader loader) {
         if (loader == null) {
             return true;
         }

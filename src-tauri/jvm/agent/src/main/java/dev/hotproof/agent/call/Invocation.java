@@ -7,6 +7,7 @@ import dev.hotproof.agent.capture.Recorder;
 import dev.hotproof.agent.channel.Json;
 import dev.hotproof.agent.channel.Refusal;
 import dev.hotproof.agent.jvm.Reflect;
+import dev.hotproof.agent.structure.Written;
 import dev.hotproof.agent.trace.Traces;
 import dev.hotproof.agent.values.Text;
 import dev.hotproof.boot.Call;
@@ -211,11 +212,12 @@ public final class Invocation {
 
     /** Before Java 18 reflection calls through native code, and a debugger cannot pop a frame whose caller is native. */
     private Object invoke() throws ReflectiveOperationException {
-        Class<?> owner = method.getDeclaringClass();
+        Class<?> owner = Written.ownerOf(method);
         if (owner.getClassLoader() == null) {
             return method.invoke(receiver, arguments.values);
         }
-        MethodHandle handle = MethodHandles.lookup().unreflect(method).asFixedArity();
+        MethodHandle added = Written.handle(method);
+        MethodHandle handle = added != null ? added : MethodHandles.lookup().unreflect(method).asFixedArity();
         if (Modifier.isStatic(method.getModifiers())) {
             // An initialiser that fails is not the method throwing.
             Class.forName(owner.getName(), true, owner.getClassLoader());

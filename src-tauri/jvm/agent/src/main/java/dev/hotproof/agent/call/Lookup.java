@@ -4,6 +4,7 @@ import dev.hotproof.agent.channel.Refusal;
 import dev.hotproof.agent.jvm.Application;
 import dev.hotproof.agent.jvm.LoadedClasses;
 import dev.hotproof.agent.jvm.Reflect;
+import dev.hotproof.agent.structure.Written;
 import dev.hotproof.agent.values.Types;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
@@ -83,7 +84,7 @@ final class Lookup {
     private static Map<String, Method> methods(Class<?> type) {
         Map<String, Method> methods = new LinkedHashMap<>();
         for (Class<?> owner : Reflect.hierarchy(type)) {
-            for (Method method : owner.getDeclaredMethods()) {
+            for (Method method : Written.declaredMethods(owner)) {
                 if (!method.isSynthetic()) {
                     methods.putIfAbsent(overrideKey(type, method), method);
                 }

@@ -2,6 +2,7 @@ package dev.hotproof.agent.capture;
 
 import dev.hotproof.agent.jvm.Application;
 import dev.hotproof.agent.jvm.Internals;
+import dev.hotproof.agent.structure.Names;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -43,7 +44,7 @@ final class Callers {
     List<String> in(Throwable stack) {
         List<String> frames = new ArrayList<>();
         for (StackTraceElement frame : stack.getStackTrace()) {
-            String type = frame.getClassName();
+            String type = Names.written(frame.getClassName());
             if (frames.size() == MOST_FRAMES) {
                 break;
             } else if (isLibrary(type) || type.contains("$HibernateProxy") || type.contains("$Proxy")

@@ -4,6 +4,8 @@ import dev.hotproof.agent.bytes.ClassBytes;
 import dev.hotproof.agent.bytes.Overlay;
 import dev.hotproof.agent.jvm.LoadedClasses;
 import dev.hotproof.agent.jvm.Reflect;
+import dev.hotproof.agent.structure.Names;
+import dev.hotproof.agent.structure.Written;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayDeque;
@@ -74,7 +76,7 @@ final class Reach {
                 Reflect.hierarchy(each).forEach(supertype -> addSubtype(supertype.getName(), each.getName()));
             }
         }
-        Collections.addAll(named, type.getName(), method.getDeclaringClass().getName());
+        Collections.addAll(named, type.getName(), Written.ownerOf(method).getName());
         named.removeIf(name -> !Options.mayBeTraced(name));
         String signature = method.getName() + Type.getMethodDescriptor(method);
         // A class that is made during the call may implement a method that an earlier step calls.
@@ -94,7 +96,8 @@ final class Reach {
     }
 
     private void explore(Step step) {
-        for (AbstractInsnNode node : step.method.instructions) {
+        for (AbstractInsnNode instruction : step.method.instructions) {
+            AbstractInsnNode node = Written.instruction(instruction);
             if (node instanceof MethodInsnNode) {
                 MethodInsnNode call = (MethodInsnNode) node;
                 boolean isVirtual = call.getOpcode() == Opcodes.INVOKEVIRTUAL || call.getOpcode() == Opcodes.INVOKEINTERFACE;
@@ -121,6 +124,11 @@ final class Reach {
         for (String receiver : receivers) {
             search:
             for (ClassNode type : hierarchy(receiver)) {
+                MethodInsnNode added = Written.addedMethod(type.name, signature);
+                if (added != null) {
+                    call(added.owner.replace('/', '.'), added.name + added.desc, false, callerDepth);
+                    break;
+                }
                 for (MethodNode method : type.methods) {
                     if (method.instructions.size() > 0 && signature.equals(method.name + method.desc)) {
                         reach(type, method, callerDepth);
@@ -161,7 +169,7 @@ final class Reach {
         if (!isPart) {
             methods.computeIfAbsent(className, unseen -> new HashSet<>()).add(method.name + method.desc);
             if (depth == 0) {
-                roots.add(className + "." + method.name);
+                roots.add(Names.written(className) + "." + method.name);
             }
         }
         if (depth < options.maxDepth) {
@@ -170,7 +178,7 @@ final class Reach {
     }
 
     private boolean isCovered(String name) {
-        return named.contains(name) || options.covers(name);
+        return named.contains(Names.written(name)) || options.covers(Names.written(name));
     }
 
     /** The class and its supertypes, the nearest first, as far as they are traced. */

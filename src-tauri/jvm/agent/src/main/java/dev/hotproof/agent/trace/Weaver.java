@@ -3,6 +3,7 @@ package dev.hotproof.agent.trace;
 import dev.hotproof.agent.bytes.Advice;
 import dev.hotproof.agent.bytes.ClassBytes;
 import dev.hotproof.agent.bytes.Overlay;
+import dev.hotproof.agent.structure.Names;
 import dev.hotproof.boot.Tracer;
 import java.util.Collections;
 import java.util.Map;
@@ -44,7 +45,7 @@ final class Weaver extends Overlay {
         boolean isMapper = mapperProxies.contains(className);
         for (MethodNode method : type.methods) {
             if (method.instructions.size() > 0 && methods.getOrDefault(className, Collections.emptySet()).contains(method.name + method.desc)) {
-                String name = isMapper ? MAPPER : className + "." + method.name;
+                String name = isMapper ? MAPPER : Names.written(className) + "." + method.name;
                 InsnList failing = call(new LdcInsnNode(name), "fail", OBJECT + OBJECT);
                 failing.insert(new InsnNode(Opcodes.DUP));
                 Advice.onReturn(method, () -> call(new LdcInsnNode(name), "exit", OBJECT));
