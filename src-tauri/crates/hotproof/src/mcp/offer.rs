@@ -15,8 +15,8 @@ call's logs and SQL.
 4. Read data.verdict. Only PROVEN means that all of the edit ran. Otherwise data.reason, caveats and linesNotReached \
 say what is missing: call again with arguments that reach it. Then check the result, for a verdict says which code \
 ran, not that it is right.
-Calls are real and their effects stay. A JVM takes changed method bodies; a new field, method or lambda needs a \
-restart. A failure has error.hint and error.availableOptions.";
+Calls are real and their effects stay. New methods, fields and lambdas are swapped too; a new superclass or enum \
+constant needs a restart. A failure has error.hint and error.availableOptions.";
 
 const DEBUGGING: &str = "\
 The jdwp_* tools debug a JVM.

@@ -30,7 +30,8 @@ final class Member {
         this.owner = owner;
         this.name = name;
         this.descriptor = descriptor;
-        this.access = access;
+        // ASM adds flags of its own, for attributes that the JVM does not keep.
+        this.access = access & 0xffff;
         this.field = field;
         this.method = method;
         key = key(name, descriptor, is(Opcodes.ACC_STATIC));

@@ -143,7 +143,7 @@ final class Numbered {
         if (parent != null) {
             findMaker(likeness, parent);
         }
-        likeness.kind = plain(type.name + " " + type.access + type.superName + fixed + likeness.maker.replaceFirst("\\(.*", ""));
+        likeness.kind = plain(type.name + " " + (type.access & 0xffff) + type.superName + fixed + likeness.maker.replaceFirst("\\(.*", ""));
         return likeness;
     }
 
