@@ -111,9 +111,13 @@ describe.each(JDKS)("reloading on JDK $name", (jdk) => {
     expect(await rig.prove("Text.get")).toMatchObject({ verdict: "PROVEN", result: "a+b" });
   });
 
-  test("refuses what the JVM cannot take, names the member, and swaps no class", async () => {
+  test("with no agent, refuses what the JVM cannot take, names the member, and swaps no class", async () => {
     const other = "public class Other { enum Size { S, M, L } }";
-    const rig = await Rig.forTest(jdk, { classes: { Shape: SHAPE, Other: other, Text: TEXT } });
+    const rig = await Rig.forTest(jdk, {
+      classes: { Shape: SHAPE, Other: other, Text: TEXT },
+      jdwp: true,
+      jvmOptions: ["-XX:-EnableDynamicAgentLoading"],
+    });
     rig.edit("Text", "first", "second");
     const lambdas = ["FIRST = () -> 1;\n  static final IntSupplier SECOND = () -> 2;"];
     for (const [from, to, named] of [
@@ -142,7 +146,7 @@ describe.each(JDKS)("reloading on JDK $name", (jdk) => {
     }
     expect(await rig.invoke("Text.get")).toBe("first");
     rig.write("Shape", SHAPE);
-    expect(await rig.prove("Text.get")).toMatchObject({ verdict: "PROVEN", result: "second" });
+    expect(await rig.prove("Text.get")).toMatchObject({ verdict: "UNVERIFIED", result: "second" });
   });
 
   test("swaps a class that the agent itself hooks", async () => {

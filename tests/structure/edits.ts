@@ -111,7 +111,7 @@ export const FAITHFUL: Edit[] = [
       "boolean locked() { return Thread.holdsLock(this); }",
       "synchronized boolean locked() { return Thread.holdsLock(this); }",
     ],
-    shows: ["locked()", `locked() + "!"`],
+    shows: same("locked()"),
     cannotBeUndone: true,
   },
   {

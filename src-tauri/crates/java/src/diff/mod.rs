@@ -12,7 +12,7 @@ use std::collections::{BTreeMap, BTreeSet};
 pub use probe::{Change, Probe, When};
 pub use shape::{refusals, switch_tables_hold};
 
-use crate::class::{Class, Method, code::Code, digest};
+use crate::class::{Class, Method, access, code::Code, digest};
 use align::Alignment;
 use flow::Flow;
 
@@ -37,8 +37,9 @@ impl MethodDiff {
 pub fn changed_methods(old: Option<&Class>, new: &Class) -> Vec<MethodDiff> {
     let changed = |method: &Method| {
         let before = old.and_then(|old| old.method(&method.name, &method.descriptor));
+        let locks_otherwise = before.is_some_and(|before| (before.access ^ method.access) & access::SYNCHRONIZED != 0);
         let unchanged = match before {
-            Some(before) => before.code.runs_as(&method.code),
+            Some(before) => before.code.runs_as(&method.code) && !locks_otherwise,
             None => generated::is_whole_method(new, method),
         };
         if unchanged || method.code.instructions.is_empty() {
