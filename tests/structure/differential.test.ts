@@ -97,7 +97,7 @@ describe.each(ALL_JDKS.filter(({ name }) => ["11", "25"].includes(name)))("singl
   });
 
   test("nothing is left to swap, and the next backend goes on from there", async () => {
-    expect((await mcp.call("compile_and_reload_modified_files", {})).data.status).toBe("NO_CHANGES");
+    expect((await mcp.call("compile_and_reload_modified_files", {})).status).toBe("NO_CHANGES");
     await mcp.close();
     await expect.poll(() => running.workspace.backends()).toEqual([]);
     mcp = await attach(running.workspace, running.jvm.pid);

@@ -141,7 +141,9 @@ export const FAITHFUL: Edit[] = [
     name: "an override, for a caller that has not changed",
     Base: same(`String title(long n, double d) { return "base" + n + d; }`),
     Subject: `String title(long n, double d) { return "subject>" + super.title(n + 1, d); }`,
-    Other: same("static String titles() { return Run.LIVE.title(1, 2) + new Base().title(3, 4) + Run.SUB.title(5, 6); }"),
+    Other: same(
+      "static String titles() { return Run.LIVE.title(1, 2) + new Base().title(3, 4) + Run.SUB.title(5, 6); }",
+    ),
     shows: same("Other.titles()"),
   },
   {
@@ -213,10 +215,12 @@ export const FAITHFUL: Edit[] = [
   {
     name: "stored lambdas that change places",
     Subject: [
-      "static Supplier<String> a, b; static boolean fill() { a = () -> \"a\"; b = () -> \"b\"; return true; }",
-      "static Supplier<String> a, b; static boolean fill() { b = () -> \"b\"; a = () -> \"a\"; return true; }",
+      'static Supplier<String> a, b; static boolean fill() { a = () -> "a"; b = () -> "b"; return true; }',
+      'static Supplier<String> a, b; static boolean fill() { b = () -> "b"; a = () -> "a"; return true; }',
     ],
-    Other: same("static final boolean FILLED = Subject.fill(); static final Supplier<String> A = Subject.a, B = Subject.b;"),
+    Other: same(
+      "static final boolean FILLED = Subject.fill(); static final Supplier<String> A = Subject.a, B = Subject.b;",
+    ),
     shows: same("Other.A.get() + Other.B.get() + fill()"),
   },
   {
@@ -414,7 +418,12 @@ export const WITH_CAVEAT: Edit[] = [
   },
 ];
 
-const refused = (refusal: string, edit: Partial<Edit>): Edit => ({ name: refusal, refusal, shows: same("seed"), ...edit });
+const refused = (refusal: string, edit: Partial<Edit>): Edit => ({
+  name: refusal,
+  refusal,
+  shows: same("seed"),
+  ...edit,
+});
 
 export const REFUSED: Edit[] = [
   refused("method toString() was added, and cannot be dispatched for every caller", {
@@ -475,5 +484,7 @@ export function program(name: string, edits: [Edit, boolean][]): Record<string, 
     }`,
   };
   const heading = `package ${name}; import java.util.*; import java.util.function.*;\n`;
-  return Object.fromEntries(Object.entries(classes).map(([file, text]) => [`src/${name}/${file}.java`, heading + text]));
+  return Object.fromEntries(
+    Object.entries(classes).map(([file, text]) => [`src/${name}/${file}.java`, heading + text]),
+  );
 }

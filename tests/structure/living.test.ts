@@ -55,7 +55,10 @@ describe("structural edits of a program that has been running", () => {
   });
 
   test("an added method can be called by name, and its branches are counted", async () => {
-    add("Till", "int share(int parts, boolean rounded) {\nif (rounded) {\nreturn 100;\n}\nreturn (int) takings / parts;\n}");
+    add(
+      "Till",
+      "int share(int parts, boolean rounded) {\nif (rounded) {\nreturn 100;\n}\nreturn (int) takings / parts;\n}",
+    );
     const argsJson = { rounded: { type: "simple", content: false }, parts: { type: "simple", content: 2 } };
     const { data } = await rig.mcp.call("run_and_invoke", { className: "app.Till", methodName: "share", argsJson });
     const missed = rig.workspace.read(fileOf("Till")).split("\n").indexOf("return 100;") + 1;
@@ -71,7 +74,10 @@ describe("structural edits of a program that has been running", () => {
 
   test("a trace names added methods as they are written", async () => {
     add("Till", "int half() { return share(2, false); }\nprivate static int viaLive() { return LIVE.half(); }");
-    const { data } = await rig.mcp.call("run_and_invoke", { ...callOf("Till.viaLive"), traceMethodDTO: { traceMethod: true, traceMaxDepth: 5 } });
+    const { data } = await rig.mcp.call("run_and_invoke", {
+      ...callOf("Till.viaLive"),
+      traceMethodDTO: { traceMethod: true, traceMaxDepth: 5 },
+    });
     expect(data.verdict).toBe("PROVEN");
     const named = JSON.stringify(data.invokeResult).match(/app\.Till[\w$]*\.(viaLive|half|share)/g);
     expect([...new Set(named)]).toEqual(["app.Till.viaLive", "app.Till.half", "app.Till.share"]);
@@ -79,7 +85,7 @@ describe("structural edits of a program that has been running", () => {
 
   test("a removed method cannot be called", async () => {
     rig.edit("Till", "static int spare() { return 0; }", "");
-    expect((await rig.reload()).data.status).toBe("SUCCESS");
+    expect((await rig.reload()).status).toBe("SUCCESS");
     const { error } = await rig.mcp.call("invoke_java_method", { className: "app.Till", methodName: "spare" });
     expect(error?.message).toContain("has no method spare");
   });
@@ -139,9 +145,12 @@ describe("structural edits of a program that has been running", () => {
   });
 
   test("the code goes on working when Hotproof has gone, also where it first runs then", async () => {
-    add("Ticker", `private static final java.nio.file.Path FLAG = java.nio.file.Paths.get("flag");
+    add(
+      "Ticker",
+      `private static final java.nio.file.Path FLAG = java.nio.file.Paths.get("flag");
       private int count; static final Ticker ONE = new Ticker();
-      String next() { return "tick " + ++count; }`);
+      String next() { return "tick " + ++count; }`,
+    );
     rig.edit("Ticker", "tick() {}", "tick() { if (FLAG.toFile().exists()) System.out.println(ONE.next()); }");
     expect((await rig.prove("Ticker.go")).hotswap.status).toBe("SUCCESS");
     await rig.mcp.close();

@@ -32,7 +32,11 @@ async fn written<'a>(session: &Session, class: &'a ClassInfo) -> Result<Vec<(&'a
 
 fn site(tag: TypeTag, class: &ClassInfo, method: &Method, index: i64, line: Option<u32>, lambda: Option<u32>) -> Site {
     let location = Location { tag, class: class.id, method: method.id, index };
-    let place = Place { class_name: written_in(&class.name).into(), method_name: Some(class.written_name(method).into()), line };
+    let place = Place {
+        class_name: written_in(&class.name).into(),
+        method_name: Some(class.written_name(method).into()),
+        line,
+    };
     Site::new(EventKind::Breakpoint, vec![Modifier::LocationOnly(location)], Some((place, lambda)))
 }
 
@@ -86,7 +90,8 @@ pub async fn of_method(session: &Session, tag: TypeTag, class: &ClassInfo, name:
         site(tag, class, method, lines.first().map_or(0, |it| it.index), lines.first().map(|it| it.number), None)
     };
     let added = session.with_added(session.class(class.id).await?).await?;
-    let is_elsewhere = added.methods.iter().any(|method| method.name == name && method.modifiers & modifier::ADDED != 0);
+    let is_elsewhere =
+        added.methods.iter().any(|method| method.name == name && method.modifiers & modifier::ADDED != 0);
     if !methods.is_empty() || is_elsewhere || written_in(&class.name) != class.name {
         return Ok(Ok(methods.iter().map(start).collect()));
     }

@@ -21,8 +21,14 @@ const DEFAULT_FRAMES: i32 = 10;
 const MAX_FRAMES: i32 = 500;
 
 /// The agent's threads, but for those that run the program's code.
-const AGENT_THREADS: [&str; 6] =
-    ["hotproof-listener", "hotproof-tunnel", "hotproof-channel", "hotproof-worker", "hotproof-records", "hotproof-start-up"];
+const AGENT_THREADS: [&str; 6] = [
+    "hotproof-listener",
+    "hotproof-tunnel",
+    "hotproof-channel",
+    "hotproof-worker",
+    "hotproof-records",
+    "hotproof-start-up",
+];
 const SYSTEM_THREADS: [&str; 13] = [
     "hotproof-probes",
     "Reference Handler",

@@ -98,7 +98,8 @@ impl Texts {
                 classes.retain(|name, _| !others.contains_key(structure::nest_of(name)));
                 classes.extend(others);
             }
-            let mut has: Fingerprints = classes.iter().map(|(name, it)| (name.clone(), fingerprint(&it.bytes))).collect();
+            let mut has: Fingerprints =
+                classes.iter().map(|(name, it)| (name.clone(), fingerprint(&it.bytes))).collect();
             renamed.insert(path.clone(), is_renamed.then(|| has.clone()));
             // Classes that another build made need not come from the text that this one knows.
             let is_own = are_among(&classes);

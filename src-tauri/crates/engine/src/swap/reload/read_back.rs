@@ -32,7 +32,8 @@ impl Reloading {
         let (mut wrong, mut pending) = (Vec::new(), 0);
         let reports: Vec<ClassReport> = reports.into_iter().map(ClassReport::into_written).collect();
         // A class that the edit left alone is redefined too when a subclass overrides one of its methods.
-        for report in reports.iter().filter(|it| it.lowered.is_some() && classes.iter().all(|own| own.name != it.name)) {
+        for report in reports.iter().filter(|it| it.lowered.is_some() && classes.iter().all(|own| own.name != it.name))
+        {
             classes.iter().for_each(|class| ledger.doubt_class(&class.name, &other_code(&report.name)));
             wrong.push(other_code(&report.name));
         }
@@ -46,7 +47,8 @@ impl Reloading {
                     agrees_with_part(&class.new, &held)
                 }
             };
-            let Some(report) = report.filter(|report| report.lowered.is_none() && held(report).is_some_and(matches)) else {
+            let Some(report) = report.filter(|report| report.lowered.is_none() && held(report).is_some_and(matches))
+            else {
                 ledger.doubt_class(name, &other_code(name));
                 self.note(name, ClassStatus::Failed, other_code(name));
                 wrong.push(other_code(name));

@@ -16,7 +16,13 @@ use crate::{
         messages::{ClassReports, OldFrame, Swap},
     },
     connection::{Channel, Connection, agent_error, debugger_error},
-    swap::{Ledger, Workbench, caveats, plan::Plan, structure::{self, Outlook}, survey::Difference, target},
+    swap::{
+        Ledger, Workbench, caveats,
+        plan::Plan,
+        structure::{self, Outlook},
+        survey::Difference,
+        target,
+    },
     work::plural,
 };
 

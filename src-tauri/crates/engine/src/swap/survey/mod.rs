@@ -17,8 +17,8 @@ use hotproof_java::{
 use hotproof_project::{Build, BuildOutput, Classes, CompiledClass, ProjectError};
 use tempfile::TempDir;
 
-use super::{structure, target};
 use super::texts::{Found, Texts};
+use super::{structure, target};
 use crate::{
     Engine,
     agent::messages::{ClassReport, ClassState},

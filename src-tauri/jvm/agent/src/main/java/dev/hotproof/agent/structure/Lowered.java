@@ -18,4 +18,8 @@ final class Lowered {
     final Map<String, Likeness> earlier = new HashMap<>();
     /** The companion with static fields whose initialiser threw, or null. */
     volatile String failed;
+
+    static boolean hasOnlyFields(byte[] companion) {
+        return Code.outline(companion).methods.stream().allMatch(method -> method.name.equals("<clinit>"));
+    }
 }

@@ -70,8 +70,7 @@ final class Lowering {
             if (world.requested.containsKey(name) || next.parts.keySet().stream().anyMatch(part -> !Arrays.equals(next.parts.get(part), given.get(part)))) {
                 changes.putAll(next.parts);
                 // One with nothing but fields never changes, and could not if its initialiser has failed.
-                changes.keySet().removeIf(part -> !part.equals(name) && given.containsKey(part)
-                        && Code.outline(given.get(part)).methods.stream().allMatch(method -> method.name.equals("<clinit>")));
+                changes.keySet().removeIf(part -> !part.equals(name) && given.containsKey(part) && Lowered.hasOnlyFields(given.get(part)));
             }
         });
         return changes;

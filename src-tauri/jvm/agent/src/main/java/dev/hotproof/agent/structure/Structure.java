@@ -199,6 +199,10 @@ public final class Structure {
             JsonArray parts = new JsonArray();
             for (JsonElement read : classes.describe(names, application)) {
                 JsonObject held = read.getAsJsonObject();
+                if (!Json.has(held, "bytes") && Lowered.hasOnlyFields(lowered.parts.get(Names.path(Json.text(held, "name"))))) {
+                    // The JVM does not show a class whose initialiser has failed, which is a caveat.
+                    continue;
+                }
                 JsonObject part = Json.object("held", held.get("bytes"));
                 part.addProperty("given", Json.base64(lowered.parts.get(Names.path(Json.text(held, "name")))));
                 description.addProperty("stale", Json.flag(description, "stale") || Json.flag(held, "stale"));

@@ -208,6 +208,7 @@ final class Subject {
         MethodNode run = null;
         if (!isInitialised()) {
             run = initialiser == null || real.containsKey(Member.INITIALISER) ? null : Code.copy(initialiser.method);
+            initialiserIsCovered = run != null;
         } else if (!going.isEmpty()) {
             Statements statements = new Statements(name, initialiser);
             initialiserIsCovered = statements.apartFrom(coming).equals(new Statements(name, was.get(Member.INITIALISER)).apartFrom(going));
