@@ -35,8 +35,8 @@ const SOURCES = {
   }
 }`,
 };
-const SETTINGS = "src/main/resources/application.properties";
-const TEMPLATE = "src/main/resources/templates/home.html";
+const SETTINGS = "src/application.properties";
+const TEMPLATE = "src/templates/home.html";
 
 describe.each(JDKS)("a launched program on JDK $name", (jdk) => {
   const files = Object.entries(SOURCES).map(([name, body]) => [fileOf(name), `package app; ${body}`]);

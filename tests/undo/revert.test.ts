@@ -31,7 +31,7 @@ const PAGE = `public class Page {
   }
 }`;
 const LATER = `public class Later { static String name() { return "first"; } }`;
-const TEMPLATE = "src/main/resources/templates/home.html";
+const TEMPLATE = "src/templates/home.html";
 
 function helpers(rig: () => Rig) {
   const client = () => Object.assign(new Client(), { mcp: rig().mcp });

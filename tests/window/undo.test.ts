@@ -32,7 +32,6 @@ beforeAll(async () => {
   ]);
   await shop.mcp.call("invoke_java_method", QUOTE);
   await tab("timeline");
-  await shown(named("Prove an edit", "Method")).toBe("quote");
 });
 
 afterAll(async () => {
@@ -42,6 +41,7 @@ afterAll(async () => {
 });
 
 test("a comparison shows both calls side by side, and says that the method ran twice", async () => {
+  await shown(named("Prove an edit", "Method")).toBe("quote");
   workspace.edit(PRICING_FILE, "subtotal.add(discount)", "subtotal.subtract(discount)");
   await proveWith("compare");
   await shown(VERDICT).toBe("PROVEN");
@@ -57,7 +57,7 @@ test("Revert brings the earlier code back, and the proof is no longer one", asyn
   expect(await total()).toBe(225);
   await choose(ENTRY, "Revert");
   await listed(`${rowsOf("timeline")} strong`).toEqual(["REVERT", "REVERTED"]);
-  await diff().toEqual(["- total = subtotal.subtract(discount);", "+ total = subtotal.add(discount); [not reached]"]);
+  await diff().toEqual(["− total = subtotal.subtract(discount);", "+ total = subtotal.add(discount); [not reached]"]);
   expect(await total()).toBe(275);
   await diff().toContain("+ total = subtotal.add(discount); [ran]");
   expect(workspace.read(PRICING_FILE)).toContain("subtotal.subtract(discount)");
