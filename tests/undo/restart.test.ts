@@ -20,6 +20,12 @@ const SOURCES = {
   }
 }`,
   Size: "public enum Size { SMALL, LARGE }",
+  Jobs: `public class Jobs {
+  static int level = Integer.parseInt("1");
+  static String run(boolean first) {
+    return new Object() { public String toString() { return "second"; } }.toString();
+  }
+}`,
   Base: "public class Base {}",
   Till: `public class Till {
   static int calls;
@@ -163,6 +169,18 @@ describe.each(JDKS)("a launched program on JDK $name", (jdk) => {
       restart: null,
       result: "two",
     });
+  });
+
+  test("an anonymous class that the last JVM knew under another number is counted", async () => {
+    expect((await prove("Jobs.run", [false])).result).toBe("second");
+    const added = 'new Object() { public String toString() { return level > 5 ? "never" : "first"; } }.toString()';
+    edit("Jobs", "    return new", `    if (first) return ${added};\n    return new`);
+    edit("Jobs", '"1"', '"2"');
+    const run = await prove("Jobs.run", [true]);
+    expect(run).toMatchObject({ verdict: "PARTLY_PROVEN", restart: { restarted: true }, result: "first" });
+    expect(run.changedMethods).toContainEqual(
+      expect.objectContaining({ className: "app.Jobs$1", methodName: "toString", ran: 1, linesNotReached: [4] }),
+    );
   });
 
   test("the terminal compares across a restart", async () => {

@@ -122,19 +122,19 @@ describe.each(JDKS)("on JDK $name", (jdk) => {
     expect((await call("Price.of", 1)).result).toBe("total 20");
   });
 
-  test("a change that no call reached is outstanding again once its code is back", async () => {
+  test("a change that no call reached is outstanding, once, when its code is back", async () => {
     await rig.prove("Price.of", 1);
     rig.edit("Price", "rare one", "rare two");
     await rig.reload();
     rig.edit("Price", "rare two", "rare three");
     await rig.reload();
-    const { operationId } = await revert();
+    await revert();
     rig.edit("Price", "rare three", "rare two");
     expect(await rig.prove("Price.of", 1)).toMatchObject({ verdict: "REVERTED", hotswap: { status: "NO_CHANGES" } });
     rig.edit("Price", "* 60", "* 70");
     expect(await rig.prove("Price.of", 1)).toMatchObject({
       verdict: "PROVEN",
-      outstanding: [{ operationId, changedMethods: [{ methodName: "other" }] }],
+      outstanding: [{ changedMethods: [{ methodName: "other" }] }],
     });
     expect((await rig.prove("Price.other", true)).result).toBe("rare two");
   });
@@ -167,6 +167,17 @@ describe.each(JDKS)("on JDK $name", (jdk) => {
     expect(classResults).toContainEqual(expect.objectContaining({ className: "app.Extra", status: "SKIPPED" }));
     expect((await call("Later.name")).result).toBe("second");
     expect(await rig.prove("Later.name")).toMatchObject({ verdict: "PARTLY_PROVEN", result: "extra" });
+  });
+
+  test("added members go with the revert, and come back with the edit, which can be compared", async () => {
+    rig.edit("Rate", "return value; }", "return more(); } static int extra = 4; static int more() { return extra; }");
+    expect((await rig.prove("Rate.get")).result).toBe("4");
+    expect(await revert()).toMatchObject({ readBack: "FULL", caveats: [] });
+    expect((await call("Rate.get")).result).toBe("1");
+    const { data } = await client().ok("run_and_invoke", { ...callOf("Rate.get"), compare: true });
+    expect(data).toMatchObject({ verdict: "PROVEN", comparison: { result: { rows: [{ before: "1", after: "4" }] } } });
+    await revert();
+    rig.write("Rate", RATE);
   });
 
   test("a breakpoint follows its line back, and forth again", async () => {

@@ -68,7 +68,7 @@ function Differences({ title, part }: { title: string; part: Compared }) {
 
 function gap(text: string) {
   return (
-    <td className="muted gap" colSpan={2}>
+    <td className="muted left-out" colSpan={2}>
       {text}
     </td>
   );

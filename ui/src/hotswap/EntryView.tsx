@@ -27,7 +27,6 @@ export function EntryView({ entry }: { entry: Entry }) {
     <article className="entry" aria-label="The open operation" tabIndex={0}>
       <Verdict entry={entry}>
         <Stages steps={run?.steps ?? operation.steps} />
-        <RevertButton operation={operation} />
       </Verdict>
       {error && !toldElsewhere && <Problem error={error} />}
       <Part title="Restart">{[run?.restart && <p key="restart">{run.restart.message}</p>]}</Part>
@@ -76,6 +75,7 @@ export function Verdict({ entry, children }: { entry: Entry; children: ReactNode
           <span className="muted">The JVM, or its class loader, has gone, and this swap with it.</span>
         )}
       </p>
+      <RevertButton operation={operation} />
     </header>
   );
 }

@@ -47,6 +47,7 @@ pub async fn call_before(
         Some(preview) if may_restart || !preview.is_refused() => {}
         _ => return Ok(Before::NotCalled("The edit could not be swapped, so nothing was compared.".into())),
     }
+    steps.push(clock.step("check", StepStatus::Success, "The edit compiles."));
     caller.progress("Calling the code from before the swap");
     let edit = connection.ledger.lock().judged().cloned();
     let mut called = match super::check(engine, input)?.make(engine, connection, edit, caller).await {

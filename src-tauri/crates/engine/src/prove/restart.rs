@@ -73,7 +73,7 @@ pub async fn if_needed(engine: &Engine, reloaded: &mut Reloaded, caller: &Caller
             let launched = launch::restart(&engine, &program, false, Some(count), &caller).await?;
             let ended = || ToolError::new(ErrorCode::LaunchFailed, &launched.message);
             let connection = engine.connections.choose(Some(&launched.connection_id)).map_err(|_| ended())?;
-            Ok((swap::finish_restart(&engine, &connection).await?, connection, launched))
+            Ok((swap::finish_restart(&engine, &connection, &caller).await?, connection, launched))
         }
     });
     let (reload, connection, launched) = match restarting.await {

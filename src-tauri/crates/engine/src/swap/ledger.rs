@@ -126,13 +126,15 @@ impl Ledger {
         others.filter_map(|edit| self.lacks(edit)).collect()
     }
 
-    /// What a revert brought back wants a call only where an edit that still stands never had one.
+    /// What a revert brought back wants a call only where it holds a change that none reached before it was replaced.
     fn lacks(&self, edit: &Edit) -> Option<Outstanding> {
         let mut lacks = edit.outstanding()?;
         if edit.record.reverts.is_some() {
             let standing =
                 self.edits.iter().filter(|it| it.record.reverts.is_none() && it.record.reverted_by.is_none());
-            let unreached = standing.flat_map(|it| &it.methods).filter(|it| it.pieces.iter().any(|it| !it.reached));
+            let unreached = standing.flat_map(|it| &it.methods).filter(|method| {
+                method.pieces.iter().any(|it| !it.reached && (it.change.probes.is_empty() || !method.is_live()))
+            });
             lacks.changed_methods.retain(|back| {
                 unreached.clone().any(|it| it.class_name == back.class_name && it.name == back.method_name)
             });

@@ -1,13 +1,17 @@
 //! Counting an edit in a JVM that was restarted with it. That JVM is swapped its own classes, with counters where they
 //! differ from what the last JVM ran, before `main` begins.
 
-use std::sync::Arc;
+use std::{
+    collections::{BTreeSet, HashMap},
+    sync::Arc,
+};
 
 use hotproof_api::{
     Caller, EpochMillis, OperationId, ToolError,
     session::{EditText, FileEdit},
     swap::{Caveat, CaveatKind, Operation, OperationStatus, StepStatus},
 };
+use hotproof_debugger::top_level;
 use hotproof_java::{Class, diff};
 use hotproof_project::CompiledClass;
 
@@ -25,7 +29,7 @@ use crate::{
         resources, served,
         survey::{Difference, only_to_count},
         target,
-        trail::Replaced,
+        trail::{Before, Replaced},
         versions::Versions,
     },
     work,
@@ -33,17 +37,21 @@ use crate::{
 
 const NOTHING_TO_COUNT: &str = "The program was started with the edit, which changed no code that can be counted: only \
     configuration, annotations or declarations.";
+const NOT_THE_SOURCES: &str =
+    "The sources have changed while the program restarted, so it may not have all of the edit.";
 /// What runs as a class or an object is made. javac builds an enum's constants in `$values`.
 const INITIALISERS: [&str; 3] = ["<clinit>", "<init>", "$values"];
 
-/// A launch builds no more than a reload does, but it does read a module's descriptor anew.
+/// A launch builds no more than a reload does, but it does take libraries and a module's descriptor anew.
 pub fn ends_with_restart(caveat: &Caveat) -> bool {
-    caveat.kind != CaveatKind::NotBuilt || caveat.message.contains("module-info.java")
+    caveat.kind != CaveatKind::NotBuilt || caveat.message.contains("until a restart")
 }
 
 /// The edit to judge, as it is taken from one JVM to the next.
 pub struct Carried {
     classes: Vec<Replaced>,
+    /// All classes of their nests in the last JVM, where an anonymous one may have had another number.
+    nests: HashMap<String, Class>,
     caveats: Vec<Standing>,
     texts: Vec<FileEdit>,
 }
@@ -57,7 +65,7 @@ impl Carried {
         caller: &Caller,
     ) -> Result<Carried, ToolError> {
         let preview = Preview::of(engine, connection, reload.operation.compile_before_reload, caller).await;
-        let Preview { classes, resources: mut caveats, not_built, .. } = preview.ok_or_else(|| {
+        let Preview { classes, resources: mut caveats, .. } = preview.ok_or_else(|| {
             ToolError::invalid("The sources can no longer be compared with the JVM.").hint("Reload to see why.")
         })?;
         let ledger = connection.ledger.lock().clone();
@@ -69,10 +77,10 @@ impl Carried {
             classes.extend(swap.classes.iter().cloned());
             caveats.extend(swap.resources.iter().map(|it| resources::caveat(&it.name, &it.after, "changed")));
         }
-        caveats.extend(not_built.into_iter().filter(|standing| !ends_with_restart(&standing.caveat)));
+        let nests = read_nests(connection, &classes).await?.into_iter().map(|(it, class)| (it.name, class)).collect();
         let archive = engine.history.archive.clone();
         let text = work::blocking(move || archive.one::<EditText>(Kind::Edit, &id.0)).await?;
-        Ok(Carried { classes, caveats, texts: text.unwrap_or_default().files })
+        Ok(Carried { classes, nests, caveats, texts: text.unwrap_or_default().files })
     }
 
     /// Call before the new JVM's `main` has begun.
@@ -80,7 +88,7 @@ impl Carried {
         let mut reloading = Reloading::new(engine, connection.clone(), true, caller);
         let mut workbench = connection.workbench.lock().await;
         reloading.stage = "count";
-        let counted = reloading.count(self.classes, &mut workbench).await;
+        let counted = reloading.count(self.classes, self.nests, &mut workbench).await;
         let operation = &mut reloading.operation;
         operation.status = OperationStatus::Success;
         operation.message = "The program was restarted with the edit.".into();
@@ -102,26 +110,59 @@ impl Carried {
     }
 }
 
+/// The classes that the JVM has of these classes' nests.
+async fn read_nests(connection: &Connection, of: &[Replaced]) -> Result<Vec<(ClassReport, Class)>, ToolError> {
+    let mut seen: BTreeSet<String> =
+        of.iter().flat_map(|it| [&*it.name, top_level(&it.name)]).map(Into::into).collect();
+    let (mut waiting, mut found) = (Vec::from_iter(seen.clone()), Vec::new());
+    while !waiting.is_empty() {
+        for report in target::read_classes(connection, &std::mem::take(&mut waiting)).await? {
+            let Some(class) = report.bytes.as_ref().and_then(|bytes| Class::parse(&bytes.0).ok()) else { continue };
+            let mates = class.references.iter().filter(|name| top_level(name) == top_level(&report.name));
+            waiting.extend(mates.filter(|name| seen.insert(name.to_string())).cloned());
+            found.push((report, class));
+        }
+    }
+    Ok(found)
+}
+
 impl Reloading {
-    async fn count(&mut self, carried: Vec<Replaced>, workbench: &mut Workbench) -> Result<(), ToolError> {
-        let names: Vec<String> = carried.iter().map(|class| class.name.clone()).collect();
-        let reports = target::read_classes(&self.connection, &names).await?;
+    async fn count(
+        &mut self,
+        carried: Vec<Replaced>,
+        mut nests: HashMap<String, Class>,
+        workbench: &mut Workbench,
+    ) -> Result<(), ToolError> {
+        let mut found = read_nests(&self.connection, &carried).await?;
+        found.retain(|(report, _)| report.file_bytes.is_some());
+        let is_missing = |class: &&Replaced| found.iter().all(|(report, _)| report.name != top_level(&class.name));
+        if let Some(class) = carried.iter().find(is_missing) {
+            return Err(ToolError::invalid(format!("{} is not on its class path.", class.name)));
+        }
         let (versions, root) = (Versions::of(&self.engine)?, self.engine.root.clone());
-        let compare = move |(mut class, report): (Replaced, ClassReport)| {
-            let bytes = report.file_bytes.as_ref().map(|bytes| bytes.0.clone());
-            let bytes = bytes.ok_or_else(|| ToolError::invalid(format!("{} is not on its class path.", class.name)))?;
-            class.after = versions.put(&bytes);
-            let now = CompiledClass { bytes, source: root.join(&class.file) };
-            let as_it_is = || only_to_count(&now, &report).map_err(|error| ToolError::internal(error.to_string()));
-            // Where the earlier code is not known, all of the class counts.
-            let old = class.before.hash().and_then(|hash| Class::parse(&versions.get(hash)?).ok());
-            let fresh = as_it_is()?;
-            let methods = diff::changed_methods(old.as_ref(), &fresh.new);
-            let edited = Difference { methods, old, state: ClassState::OnClassPath, initialized: false, ..fresh };
-            Ok((edited, as_it_is()?, class))
+        let compare = move |(report, now): (ClassReport, Class)| {
+            let (before, old) = match carried.iter().find(|class| class.name == report.name) {
+                // Where the earlier code is not known, all of the class counts.
+                Some(Replaced { before, .. }) => {
+                    (before.clone(), before.hash().and_then(|hash| Class::parse(&versions.get(hash)?).ok()))
+                }
+                None => match nests.remove(&report.name) {
+                    Some(old) if old.fingerprint() == now.fingerprint() => return None,
+                    Some(old) => (Before::Unknown, Some(old)),
+                    None => (Before::Absent, None),
+                },
+            };
+            let file = carried.iter().find(|class| top_level(&class.name) == top_level(&report.name))?.file.clone();
+            let compiled = CompiledClass { bytes: report.file_bytes.clone()?.0, source: root.join(&file) };
+            let class = Replaced { name: report.name.clone(), file, before, after: versions.put(&compiled.bytes) };
+            let both = only_to_count(&compiled, &report).and_then(|fresh| {
+                let methods = diff::changed_methods(old.as_ref(), &fresh.new);
+                let edited = Difference { methods, old, state: ClassState::OnClassPath, initialized: false, ..fresh };
+                Ok((edited, only_to_count(&compiled, &report)?, class))
+            });
+            Some(both.map_err(|error| ToolError::internal(error.to_string())))
         };
-        let compared =
-            work::blocking(|| carried.into_iter().zip(reports).map(compare).collect::<Result<Vec<_>, ToolError>>());
+        let compared = work::blocking(|| found.into_iter().filter_map(compare).collect::<Result<Vec<_>, _>>());
 
         let mut ledger = self.connection.ledger.lock().clone();
         let (mut plan, mut unchanged) = (Plan::default(), Vec::new());
@@ -133,7 +174,7 @@ impl Reloading {
             }
             ledger.trail.entry(&self.operation).classes.push(class);
         }
-        self.operation.compiled_classes = names;
+        self.operation.compiled_classes = unchanged.iter().map(|class| class.name.clone()).collect();
         if unchanged.is_empty() {
             self.end_stage(StepStatus::Skipped, "No class has changed.", "");
             return Ok(());
@@ -156,19 +197,17 @@ fn count_initialisers_for_good(plan: &mut Plan) {
     }
 }
 
-/// Call once the program has started. Resources that can be counted are served, and the others are read back.
-pub async fn finish(engine: &Engine, connection: &Connection) -> Result<Reload, ToolError> {
+/// Call once the program has started. It is compared with the sources, and resources that can be counted are served.
+pub async fn finish(engine: &Engine, connection: &Connection, caller: &Caller) -> Result<Reload, ToolError> {
+    let preview = Preview::of(engine, connection, true, caller).await;
     let _no_reload = connection.workbench.lock().await;
     let first = connection.ledger.lock().edits.first().map(|edit| edit.record.clone());
     let mut operation = first.ok_or_else(|| ToolError::internal("The restarted program has lost its record."))?;
     served::serve(engine, connection, &mut operation).await;
-    let mut in_effect = connection.ledger.lock().resources_in_effect.clone();
-    let stale = resources::not_in_effect(engine, connection, engine.project().await?, &mut in_effect).await?;
     super::read_back_newly_loaded(connection).await;
     let reload = {
         let mut ledger = connection.ledger.lock();
-        ledger.resources_in_effect = in_effect;
-        let reload = ledger.settle_restart(operation, stale.into_iter().map(|(_, standing)| standing));
+        let reload = ledger.settle_restart(operation, preview);
         ledger.publish(&engine.history);
         reload
     };
@@ -177,10 +216,12 @@ pub async fn finish(engine: &Engine, connection: &Connection) -> Result<Reload, 
 }
 
 impl Ledger {
-    fn settle_restart(&mut self, operation: Operation, stale: impl Iterator<Item = Standing>) -> Reload {
+    fn settle_restart(&mut self, operation: Operation, preview: Option<Preview>) -> Reload {
         let Some(edit) = self.edit(&operation.operation_id) else { return Reload { operation, judged: None } };
-        edit.caveats.retain(|standing| standing.caveat.kind != CaveatKind::Resources);
-        edit.caveats.extend(stale);
+        match preview.filter(|preview| preview.classes.iter().all(|class| class.methods.is_empty())) {
+            Some(preview) => edit.caveats = [preview.resources, preview.not_built].concat(),
+            None => (edit.caveats, edit.doubt) = (Vec::new(), Some(NOT_THE_SOURCES.into())),
+        }
         (edit.record.message, edit.record.steps) = (operation.message, operation.steps);
         if edit.methods.is_empty() && edit.resources.is_empty() {
             edit.doubt.get_or_insert_with(|| NOTHING_TO_COUNT.into());
