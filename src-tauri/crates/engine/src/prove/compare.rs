@@ -44,7 +44,7 @@ pub async fn call_before(
     let may_restart = input.allow_restart == Some(true) && engine.programs.behind(&connection.id).is_some();
     match Preview::of(engine, connection, input.compile_before_reload != Some(false), caller).await {
         Some(preview) if !preview.is_edit => return Ok(Before::NotCalled(NO_EDIT.into())),
-        Some(preview) if may_restart || !preview.is_refused() => {}
+        Some(preview) if may_restart || !preview.is_refused => {}
         _ => return Ok(Before::NotCalled("The edit could not be swapped, so nothing was compared.".into())),
     }
     steps.push(clock.step("check", StepStatus::Success, "The edit compiles."));

@@ -4,7 +4,7 @@ use hotproof_api::{Caller, swap::CaveatKind};
 
 use super::{
     caveats::Standing,
-    plan, resources,
+    plan, resources, structure,
     survey::{Difference, Survey},
 };
 use crate::{Engine, connection::Connection};
@@ -16,6 +16,7 @@ pub struct Preview {
     pub(super) not_built: Vec<Standing>,
     /// Whether anything has changed since the last reload.
     pub is_edit: bool,
+    pub is_refused: bool,
 }
 
 impl Preview {
@@ -31,10 +32,7 @@ impl Preview {
             resources::not_in_effect(engine, connection, project, &mut ledger.resources_in_effect).await.ok()?;
         let resources: Vec<Standing> = found.into_iter().map(|(_, standing)| standing).collect();
         let is_edit = !classes.is_empty() || !ledger.recheck(CaveatKind::Resources, resources.clone()).is_empty();
-        Some(Preview { classes, resources, not_built, is_edit })
-    }
-
-    pub fn is_refused(&self) -> bool {
-        self.classes.iter().any(|class| !class.refusals().is_empty())
+        let is_refused = !structure::foresee(connection, &classes).await.ok()?.refusals.is_empty();
+        Some(Preview { classes, resources, not_built, is_edit, is_refused })
     }
 }
