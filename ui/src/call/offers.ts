@@ -2,6 +2,7 @@
 
 import { commands } from "../backend/bindings.ts";
 import { send } from "../backend/useCommand.ts";
+import { finder } from "../records/sieve.ts";
 import { fileName, memberName, simpleName } from "../text/format.ts";
 import { currentDraft, editDraft } from "./draft.ts";
 import { pretty, readJson } from "./json.ts";
@@ -62,13 +63,17 @@ export async function takeMethod(method: Method, neighbours: Method[]): Promise<
   if (method.parameterTypes.length > 0) await fillTemplate();
 }
 
+function fits(url: string, pattern: string): boolean {
+  const parts = pattern.split(/\{[^/]*\}|\*+/).map((part) => finder(part).source);
+  return new RegExp(`^(https?://[^/]+)?${parts.join(".*")}/?$`).test(url.replace(/\?.*/, ""));
+}
+
 export async function urlOffers(typed: string): Promise<Offer[]> {
   const { output } = await send(commands.searchHttpUrl, { path: typed });
   return (output?.items ?? []).map((mapping) => {
     const verb = mapping.method === "REQUEST" ? currentDraft().verb : mapping.method;
-    // A concrete URL that found its mapping is worth more than the mapping's pattern.
-    const isConcrete = typed.includes("?") || (typed.startsWith("/") && !mapping.path.includes(typed));
-    const take = () => editDraft({ verb, path: isConcrete ? typed : mapping.path });
+    // A concrete URL is worth more than its mapping's pattern. It may have grown since this was offered.
+    const take = () => editDraft({ verb, ...(!fits(currentDraft().path, mapping.path) && { path: mapping.path }) });
     return { title: `${verb} ${mapping.path}`, note: mapping.comment ?? memberName(mapping), take };
   });
 }
