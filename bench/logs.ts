@@ -10,7 +10,7 @@ import { AppWindow } from "../tests/window/window.ts";
 
 const HELD = 100_000;
 const RATE = 2_000;
-const FILLING_RATE = 5_000;
+const FILLING_RATE = 3_000;
 const SECONDS = 10;
 const LONGEST_FRAME_MILLIS = 100;
 
@@ -52,9 +52,11 @@ test("the log panel with 100,000 records, taking 2,000 more a second", async () 
   await workspace.javac(JDK17, ["-Xlint:all", "-Werror"]);
   const display = await Display.start();
   onTestFinished(() => display.stop());
-  const window = await AppWindow.open(workspace.root, { ...workspace.env, ...display.env });
+  // Xvfb has no GPU. WebKit would emulate one, and the frames would time that emulation.
+  const painting = { WEBKIT_DISABLE_COMPOSITING_MODE: process.env.WEBKIT_DISABLE_COMPOSITING_MODE ?? "1" };
+  const window = await AppWindow.open(workspace.root, { ...workspace.env, ...display.env, ...painting });
   onTestFinished(() => window.close());
-  await window.driver.manage().window().setRect({ x: 0, y: 0, width: 1920, height: 1080 });
+  await window.resize(1920, 1080);
   await window.driver.manage().setTimeouts({ script: 60_000 });
   await window.click("[data-tab=logs]");
 

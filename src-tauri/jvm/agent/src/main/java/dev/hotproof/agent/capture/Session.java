@@ -17,16 +17,17 @@ import java.util.function.Supplier;
 final class Session implements Capture.Listener {
     private static final int MOST_ENTRIES = 10_000;
     private static final int MOST_WEIGHT = 8 << 20;
-    /** Past this rate records wait for a query, which gets the newest: sending them all would slow a busy program. */
-    private static final int STREAMED_PER_SECOND = 500;
+    /** Past these rates records wait for a query, which gets the newest: sending them all would slow a busy program. */
+    private static final int LOGS_PER_SECOND = 3_000;
+    private static final int STATEMENTS_PER_SECOND = 500;
     private static final long WAIT_FOR_ROWS_NANOS = 50_000_000;
 
     final long since = System.currentTimeMillis();
 
     private final Backlog logs = new Backlog(MOST_ENTRIES, MOST_WEIGHT);
     private final Backlog sql = new Backlog(MOST_ENTRIES, MOST_WEIGHT);
-    private final Ration logRation = new Ration(MOST_ENTRIES, STREAMED_PER_SECOND);
-    private final Ration sqlRation = new Ration(MOST_ENTRIES, STREAMED_PER_SECOND);
+    private final Ration logRation = new Ration(MOST_ENTRIES, LOGS_PER_SECOND);
+    private final Ration sqlRation = new Ration(MOST_ENTRIES, STATEMENTS_PER_SECOND);
     private final List<Entry> awaitingRows = new ArrayList<>();
     private final Prints prints = new Prints(this);
     private final OutputWatcher output;
