@@ -4,6 +4,7 @@
 mod agent;
 mod call;
 mod capture;
+pub mod checkup;
 mod commands;
 mod connection;
 mod debug;

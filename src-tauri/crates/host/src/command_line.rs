@@ -64,16 +64,18 @@ impl CommandLine {
     }
 
     /// The host and port in the JDWP agent's `address`, if it is a server. The port is 0 when the JVM picks one.
-    pub fn debug_address(&self) -> Option<(String, u16)> {
+    pub fn written_debug_address(&self) -> Option<(&str, u16)> {
         let settings = self.debug_settings()?;
         settings.split(',').find(|setting| *setting == "server=y")?;
         let address = settings.split(',').find_map(|setting| setting.strip_prefix("address=")).unwrap_or("0");
         let (host, port) = address.rsplit_once(':').unwrap_or(("", address));
-        let host = match host.trim_matches(['[', ']']) {
-            "" | "*" | "0.0.0.0" | "::" => "localhost",
-            host => host,
-        };
-        Some((host.to_owned(), port.parse().ok()?))
+        Some((host.trim_matches(['[', ']']), port.parse().ok()?))
+    }
+
+    /// The same, with a host that can be connected to.
+    pub fn debug_address(&self) -> Option<(String, u16)> {
+        let (host, port) = self.written_debug_address()?;
+        Some((if matches!(host, "" | "*" | "0.0.0.0" | "::") { "localhost" } else { host }.to_owned(), port))
     }
 }
 

@@ -3,6 +3,7 @@
 mod attach;
 mod command_line;
 mod error;
+mod examine;
 mod jvm;
 mod os;
 mod perf_data;
@@ -11,6 +12,7 @@ mod process;
 
 pub use attach::{debug_address, load_agent};
 pub use error::HostError;
+pub use examine::{DebugAgent, Examined, examine};
 pub use jvm::LocalJvm;
 pub use ports::{address_served_by, jvm_listening_on, jvm_occupied_on};
 

@@ -17,13 +17,13 @@ use std::{
     time::Duration,
 };
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use hotproof_api::{ToolError, backend::find_project};
 use tokio::runtime::Builder;
 
 use crate::{
     mcp::Offer,
-    terminal::{Format, Remote, Revert, Terminal, Verify},
+    terminal::{Doctor, Format, Remote, Revert, Terminal, Verify},
 };
 
 /// Expressions are parsed and evaluated by recursion, and may nest 200 deep.
@@ -71,6 +71,10 @@ enum Command {
     Stop,
     /// Print the option that starts a JVM with Hotproof's agent
     Agent,
+    /// Check the JDK, the project and its JVMs, and say how to fix what is wrong
+    Doctor(Doctor),
+    /// Print a script that completes these commands in your shell
+    Completions { shell: clap_complete::Shell },
     /// Serve the tools to a coding agent over standard input and output
     Mcp {
         #[command(flatten)]
@@ -117,6 +121,12 @@ async fn run(Arguments { project, json, command }: Arguments) -> Result<ExitCode
         Command::Remote { command } => terminal().remote(command).await,
         Command::Stop => terminal().stop().await,
         Command::Agent => terminal().agent(),
+        Command::Doctor(doctor) => terminal().doctor(&project, doctor).await,
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "hotproof", &mut script);
+            terminal::print_script(&String::from_utf8_lossy(&script))
+        }
         Command::Mcp { offer, port } => mcp::run(project, offer, port).await.map(|()| ExitCode::SUCCESS)?,
         Command::Serve { detach, root, history } => {
             let root: &Path = &root.map_or_else(|| find_project(&project), Ok)?;

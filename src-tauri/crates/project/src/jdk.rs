@@ -15,7 +15,7 @@ use crate::process::background;
 const LAUNCHER_DEADLINE: Duration = Duration::from_secs(20);
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Jdk {
+pub struct Jdk {
     pub home: PathBuf,
     pub version: u16,
 }
@@ -87,7 +87,7 @@ impl Jdk {
 }
 
 /// 8 for `1.8.0_402`, and 17 for `17.0.15` or `17-ea`.
-pub(crate) fn feature_release(version: &str) -> Option<u16> {
+pub fn feature_release(version: &str) -> Option<u16> {
     version.strip_prefix("1.").unwrap_or(version).split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
 }
 

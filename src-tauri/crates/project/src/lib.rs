@@ -19,7 +19,7 @@ pub use compile::{
 pub use editing::{EditError, EditedFile, ProjectFolder};
 pub use error::{Diagnostic, ProjectError};
 pub use find::{Endpoint, Endpoints, Expansion, Template, TemplateError, TestClass, TestMethod, join_paths};
-pub use jdk::compiler_homes;
+pub use jdk::{Jdk, compiler_homes, feature_release};
 pub use launch::{FREE_PORT, LaunchPlan, RunConfiguration, RunConfigurations, RunKind};
 pub use layout::{Behind, BuildOutput, Built, ClassPath, Module, TestJvm};
 pub use lookup::{SourceIndex, SourceText};

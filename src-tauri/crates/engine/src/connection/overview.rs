@@ -10,7 +10,7 @@ use hotproof_host::LocalJvm;
 use hotproof_project::Project;
 
 use super::describe::short_name;
-use crate::{Engine, work};
+use crate::{Engine, history::secrets::masked_words, work};
 
 /// Arguments are shown to tell JVMs apart, and a class path among them can run to pages.
 const MAX_DISPLAY_NAME: usize = 200;
@@ -38,7 +38,7 @@ pub async fn jvms(engine: &Engine) -> Result<Vec<Jvm>, ToolError> {
         let describe = |jvm: LocalJvm| {
             let configuration = configurations.iter().find(|it| it.main_class == jvm.main_class);
             let ours = configuration.is_some() || runs_a_jar_under(&jvm, &engine.root);
-            let shown = format!("{} {}", jvm.main_class, jvm.arguments);
+            let shown = format!("{} {}", jvm.main_class, masked_words(jvm.arguments.split(' ')).join(" "));
             Jvm {
                 pid: jvm.pid.to_string(),
                 display_name: shown.trim().chars().take(MAX_DISPLAY_NAME).collect(),
@@ -64,7 +64,7 @@ fn is_hotproofs_own(jvm: &LocalJvm) -> bool {
         || short_name(&jvm.main_class).starts_with("hotproof-compiler")
 }
 
-fn runs_a_jar_under(jvm: &LocalJvm, root: &Path) -> bool {
+pub fn runs_a_jar_under(jvm: &LocalJvm, root: &Path) -> bool {
     let jar = jvm.working_dir.clone().unwrap_or_default().join(&jvm.main_class);
     let root = root.canonicalize().unwrap_or_else(|_| root.to_owned());
     jar.is_file() && jar.canonicalize().is_ok_and(|jar| jar.starts_with(root))

@@ -4,7 +4,7 @@ mod archive;
 mod calls;
 mod file;
 mod reverts;
-mod secrets;
+pub mod secrets;
 pub mod sources;
 
 use std::{

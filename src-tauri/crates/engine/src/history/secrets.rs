@@ -14,7 +14,7 @@ const MAX_SETTINGS_BYTES: u64 = 1 << 20;
 /// A result cannot be shown without them, and they say nothing of the caller.
 const OPEN_HEADERS: [&str; 3] = ["accept", "content-type", "content-length"];
 const NAMES: &str =
-    "password|passwd|passphrase|pwd|secret|token|api[-_]?key|private[-_]?key|authorization|credentials?|cookie";
+    "password|passwd|passphrase|pwd|secret|token|api[-_.]?key|private[-_.]?key|authorization|credentials?|cookie";
 
 static SECRET_NAME: LazyLock<Regex> = LazyLock::new(|| pattern(&format!("(?i-u)({NAMES})$")));
 
@@ -95,6 +95,33 @@ impl Secrets {
     }
 }
 
+/// The words of a command line, in which an option's value follows an `=` or is the next word.
+pub fn masked_words<'a>(words: impl IntoIterator<Item = &'a str>) -> Vec<String> {
+    let mut is_secret = false;
+    let masked = |word: &str| {
+        let follows_name = std::mem::replace(
+            &mut is_secret,
+            word.starts_with('-') && !word.contains('=') && SECRET_NAME.is_match(word),
+        );
+        let mut shown = match word.split_once('=') {
+            _ if follows_name && !word.starts_with("--") => return MASK.into(),
+            Some((name, _)) if SECRET_NAME.is_match(name) => return format!("{name}={MASK}"),
+            _ => word.to_owned(),
+        };
+        mask_patterns(&mut shown);
+        shown
+    };
+    words.into_iter().map(masked).collect()
+}
+
+fn mask_patterns(text: &mut String) {
+    for pattern in IN_TEXT.iter() {
+        if let Cow::Owned(masked) = pattern.replace_all(text, "${before}•••${after}") {
+            *text = masked;
+        }
+    }
+}
+
 fn mask_within(value: &mut Value, is_secret: bool, known: &[&str]) {
     match value {
         Value::String(text) if is_secret => *text = MASK.into(),
@@ -104,11 +131,7 @@ fn mask_within(value: &mut Value, is_secret: bool, known: &[&str]) {
                     *text = text.replace(secret, MASK);
                 }
             }
-            for pattern in IN_TEXT.iter() {
-                if let Cow::Owned(masked) = pattern.replace_all(text, "${before}•••${after}") {
-                    *text = masked;
-                }
-            }
+            mask_patterns(text);
         }
         Value::Array(items) => items.iter_mut().for_each(|item| mask_within(item, is_secret, known)),
         Value::Object(fields) => {

@@ -6,7 +6,7 @@ use hotproof_api::{
 };
 use hotproof_project::{RunConfiguration, RunConfigurations, RunKind};
 
-use crate::{Engine, work};
+use crate::{Engine, history::secrets::masked_words, work};
 
 /// A project can have thousands of test classes.
 const MAX_LISTED: usize = 100;
@@ -54,8 +54,8 @@ fn describe(engine: &Engine, configuration: RunConfiguration) -> Configuration {
         main_class_name: configuration.main_class,
         module_name: shown_module(&configuration.module),
         file: configuration.file.map(|file| engine.shown(&file)),
-        arguments: configuration.arguments,
-        jvm_options: configuration.jvm_options,
+        arguments: masked_words(configuration.arguments.iter().map(String::as_str)),
+        jvm_options: masked_words(configuration.jvm_options.iter().map(String::as_str)),
         environment: configuration.environment.into_keys().map(|name| (name, "***".into())).collect(),
         profiles: configuration.profiles,
         working_directory: folder.map(|folder| if folder.is_empty() { ".".into() } else { folder }),

@@ -60,7 +60,11 @@ struct Started {
 
 /// Where Hotproof keeps what it builds of this project.
 pub fn work_dir(engine: &Engine) -> Result<PathBuf, ToolError> {
-    let folder = engine.home.join("projects").join(&work::sha256(engine.root.as_os_str().as_encoded_bytes())[..16]);
+    work_dir_of(&engine.root, &engine.home)
+}
+
+pub fn work_dir_of(root: &std::path::Path, home: &std::path::Path) -> Result<PathBuf, ToolError> {
+    let folder = home.join("projects").join(&work::sha256(root.as_os_str().as_encoded_bytes())[..16]);
     std::fs::create_dir_all(&folder).map_err(|error| work::file_error(&folder, error))?;
     Ok(folder)
 }

@@ -1,6 +1,7 @@
 //! The terminal commands.
 
 mod call_options;
+mod doctor;
 mod listing;
 mod page;
 mod remarks;
@@ -26,6 +27,7 @@ use hotproof_api::{
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
+pub use self::doctor::Doctor;
 use self::page::{DIM, DOUBT, PLAIN, Page};
 pub use self::{remote::Remote, undo::Revert, verify::Verify};
 use crate::{backends::Backends, debug_port::DebugPort, envelope::envelope, mcp::Offer, prose};
@@ -137,6 +139,10 @@ impl Terminal {
         let printed = print(text, 0);
         reply.error.as_ref().map_or(printed, fail)
     }
+}
+
+pub fn print_script(script: &str) -> ExitCode {
+    print(&Page::lines(script), 0)
 }
 
 pub fn fail(error: &ToolError) -> ExitCode {

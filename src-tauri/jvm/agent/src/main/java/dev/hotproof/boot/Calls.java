@@ -2,6 +2,7 @@ package dev.hotproof.boot;
 
 import java.util.Arrays;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
 
 /** The calls that are running, and which of them each thread is working for. */
 public final class Calls {
@@ -28,47 +29,64 @@ public final class Calls {
         boolean inPoolTask;
     }
 
+    /** Replaced whole, with no lock: a debugger may hold a thread anywhere, and every request begins and ends a call. */
+    private static final class Running {
+        final Call[] calls;
+        /** Hooks sleep between calls and so miss the ends of scopes. A new epoch discards the scopes left open. */
+        final int epoch;
+
+        Running(Call[] calls, int epoch) {
+            this.calls = calls;
+            this.epoch = epoch;
+        }
+    }
+
     static final Owners OWNERS = new Owners();
 
     private static final long LINGER_MILLIS = 60_000;
     private static final int MOST_LINGERING = 8;
     private static final ThreadLocal<ThreadState> STATES = new ThreadLocal<>();
-    private static volatile boolean anyRunning;
-    /** Hooks sleep between calls and so miss the ends of scopes. A new epoch discards the scopes left open. */
-    private static volatile int epoch;
-    static volatile Call[] running = {};
+    private static final AtomicReference<Running> RUNNING = new AtomicReference<>(new Running(new Call[0], 0));
 
     private Calls() {}
 
     public static boolean anyRunning() {
-        return anyRunning;
+        return running().length > 0;
     }
 
-    public static synchronized Call begin(Object attachment) {
+    static Call[] running() {
+        return RUNNING.get().calls;
+    }
+
+    public static Call begin(Object attachment) {
         Call call = new Call(attachment);
-        if (running.length == 0) {
-            epoch++;
-        }
-        Call[] calls = Arrays.copyOf(running, running.length + 1);
-        calls[calls.length - 1] = call;
-        running = calls;
         FastProbe.hasCalls = true;
-        anyRunning = true;
-        return call;
+        for (;;) {
+            Running before = RUNNING.get();
+            Call[] calls = Arrays.copyOf(before.calls, before.calls.length + 1);
+            calls[calls.length - 1] = call;
+            if (RUNNING.compareAndSet(before, new Running(calls, calls.length == 1 ? before.epoch + 1 : before.epoch))) {
+                return call;
+            }
+        }
     }
 
     /** Ends the call on every thread, and returns how often it hit each counter. */
-    public static synchronized Map<Integer, Long> end(Call call) {
+    public static Map<Integer, Long> end(Call call) {
         call.ended = true;
-        Call[] calls = new Call[running.length];
-        int kept = 0;
-        for (Call other : running) {
-            if (other != call) {
-                calls[kept++] = other;
+        for (;;) {
+            Running before = RUNNING.get();
+            Call[] calls = new Call[before.calls.length];
+            int kept = 0;
+            for (Call other : before.calls) {
+                if (other != call) {
+                    calls[kept++] = other;
+                }
+            }
+            if (RUNNING.compareAndSet(before, new Running(Arrays.copyOf(calls, kept), before.epoch))) {
+                break;
             }
         }
-        running = Arrays.copyOf(calls, kept);
-        anyRunning = kept > 0;
         call.ticket.call = null;
         call.pools.clear();
         return call.counts();
@@ -89,7 +107,7 @@ public final class Calls {
 
     /** Ends the calls that replied long ago, and all but the newest {@code kept} of the others that have replied. */
     public static void endLingering(int kept) {
-        Call[] calls = running;
+        Call[] calls = running();
         for (int i = calls.length - 1, newer = 0; i >= 0; i--) {
             long repliedAt = calls[i].repliedAt;
             if (repliedAt != 0 && (++newer > kept || System.currentTimeMillis() - repliedAt > LINGER_MILLIS)) {
@@ -100,7 +118,7 @@ public final class Calls {
 
     /** The call that this thread is working for, or null. */
     public static Call current() {
-        if (!anyRunning) {
+        if (!anyRunning()) {
             return null;
         }
         Scope scope = state().scope;
@@ -109,14 +127,14 @@ public final class Calls {
 
     /** Makes this thread work for {@code call}, or for none, until {@link #leave} is given the same key. */
     public static void enter(Object key, Call call) {
-        if (anyRunning) {
+        if (anyRunning()) {
             ThreadState state = state();
             state.scope = new Scope(key, call, state.scope);
         }
     }
 
     public static void leave(Object key) {
-        if (anyRunning) {
+        if (anyRunning()) {
             ThreadState state = state();
             if (state.scope != null && state.scope.key == key) {
                 state.scope = state.scope.outer;
@@ -130,6 +148,7 @@ public final class Calls {
 
     static ThreadState state() {
         ThreadState state = STATES.get();
+        int epoch = RUNNING.get().epoch;
         if (state == null) {
             state = new ThreadState();
             state.epoch = epoch;

@@ -84,7 +84,7 @@ public final class Handoffs {
                 // Without a ledger, this pool's plain Runnables are not counted.
             }
         }
-        for (Call call : Calls.running) {
+        for (Call call : Calls.running()) {
             PoolLedger ledger = call.pools.get(pool);
             if (ledger != null) {
                 ledger.submitted(task, call == current);
@@ -98,7 +98,7 @@ public final class Handoffs {
             return;
         }
         Call owner = null;
-        for (Call call : Calls.running) {
+        for (Call call : Calls.running()) {
             PoolLedger ledger = call.pools.get(pool);
             if (ledger != null && ledger.claim(task)) {
                 owner = call;

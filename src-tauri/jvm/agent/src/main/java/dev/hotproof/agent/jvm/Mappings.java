@@ -43,7 +43,8 @@ public final class Mappings {
         for (Object mapping : beans(WEBFLUX)) {
             addHandlers(mapping, prefix(property("spring.webflux.base-path")));
         }
-        for (Object configuration : beans(JERSEY)) {
+        // Only a servlet container serves such a bean.
+        for (Object configuration : isOnServlets() ? beans(JERSEY) : Collections.emptyList()) {
             List<Class<?>> classes = new ArrayList<>();
             all(configuration, "getClasses").forEach(type -> classes.add((Class<?>) type));
             all(configuration, "getSingletons").forEach(instance -> classes.add(instance.getClass()));
@@ -102,9 +103,12 @@ public final class Mappings {
         return paths.isEmpty() ? "" : prefix((String) Reflect.call(paths.get(0), "getPrefix"));
     }
 
+    private boolean isOnServlets() {
+        return Reflect.isA(context.getClass(), "org.springframework.web.context.WebApplicationContext");
+    }
+
     private String servletContextPath() throws ReflectiveOperationException {
-        boolean isWeb = Reflect.isA(context.getClass(), "org.springframework.web.context.WebApplicationContext");
-        Object servletContext = isWeb ? Reflect.call(context, "getServletContext") : null;
+        Object servletContext = isOnServlets() ? Reflect.call(context, "getServletContext") : null;
         return servletContext == null ? "" : (String) Reflect.call(servletContext, "getContextPath");
     }
 
