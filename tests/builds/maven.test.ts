@@ -100,7 +100,7 @@ test("a Boot jar under an IDE's debugger takes swaps, with logs and SQL, through
 
   const before = project.output();
   const { hotswap } = await proveLibraryEdit(" in a jar, ");
-  expect(hotswap.message).toContain("breakpoints in core.Item no longer stop");
+  expect(hotswap.message).toContain("breakpoints in core.Item no longer stop. Have the IDE reload those classes");
   ide.send("stop go in app.Orders.count");
   await ide.waitFor("Set breakpoint app.Orders.count");
   workspace.edit(SERVICE, "select 1", "select 2");
@@ -108,11 +108,13 @@ test("a Boot jar under an IDE's debugger takes swaps, with logs and SQL, through
   expect([logs.map((it) => it.message), sql.map((it) => it.sql)]).toEqual([["Counting"], ["select 2"]]);
   expect([project.runs, project.output()]).toEqual([2, before]);
 
-  // As the reply says, the IDE's breakpoint no longer stops, and one that is set now does.
+  // As the reply says, the IDE's breakpoint was passed, and one that it sets after a reload of its own is hit.
+  ide.send("redefine app.Orders app/target/classes/app/Orders.class");
   ide.send("stop go at app.Orders:14");
   await ide.waitFor("Set breakpoint app.Orders:14");
-  await project.expectProven("app.Orders.count", [], "2", []);
-  expect((await ide.waitFor(/Breakpoint hit.*line=(\d+) /))[1]).toBe("14");
+  const { result } = await project.mcp.call("invoke_java_method", { className: "app.Orders", methodName: "count" });
+  expect([result, (await ide.waitFor(/Breakpoint hit.*line=(\d+) /))[1]]).toEqual(["1", "14"]);
+  await project.expectProven("app.Orders.count", [], "2", ["app.Orders"]);
 });
 
 describe("spring-boot:run with devtools", () => {
@@ -142,7 +144,8 @@ describe("spring-boot:run with devtools", () => {
     expect(state).toBe("STOPPED");
     const instances = await project.mcp.call("jdwp_get_instances", { className: "app.Orders" });
     expect(instances.text).toMatch(/^1 live instance of app.Orders/);
-    await project.mcp.call("jdwp_clear_breakpoint", { breakpointId: set.id });
+    const cleared = await project.mcp.call("jdwp_clear_breakpoint", { breakpointId: set.breakpointId });
+    expect(cleared.error).toBeNull();
     await project.mcp.call("jdwp_resume");
     const ended = await project.mcp.call("get_invocation", { invocationId, waitMillis: 60_000 });
     expect(ended.text).toContain(`mug${built}3`);

@@ -102,7 +102,7 @@ export class Project {
   async expectProven(method: string, args: object, result: string, swapped: string[], more: object = {}) {
     const proof = await this.prove(method, args, more);
     expect(proof.seen, proof.why).toEqual({ verdict: "PROVEN", result, swapped });
-    expect(proof.hotswap.readBack).toBe("FULL");
+    expect(proof.hotswap.readBack).toBe(swapped.length > 0 ? "FULL" : null);
     return proof;
   }
 

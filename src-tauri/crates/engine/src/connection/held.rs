@@ -32,7 +32,8 @@ impl Connection {
         format!(" To debug it with Hotproof, stop it there and call execute_debug_tools_run_configuration with {how}.")
     }
 
-    /// The JVM drops the breakpoints of a class that is redefined, and tells no debugger.
+    /// The JVM drops the breakpoints of a class that is redefined, and tells no debugger. One that has kept the old
+    /// line table then sets a breakpoint inside an instruction, which the JVM does not check.
     pub fn warning_of_lost_breakpoints<'a>(&self, swapped: impl Iterator<Item = &'a str>) -> String {
         let outermost: BTreeSet<&str> = swapped.filter_map(|name| name.split('$').next()).collect();
         if !self.is_held() || outermost.is_empty() {
@@ -40,6 +41,10 @@ impl Connection {
         }
         let mut names: Vec<&str> = outermost.iter().copied().take(MAX_CLASSES_NAMED).collect();
         names.extend((outermost.len() > MAX_CLASSES_NAMED).then_some("and others"));
-        format!(" The IDE's breakpoints in {} no longer stop: remove them and set them again.", names.join(", "))
+        format!(
+            " The IDE's breakpoints in {} no longer stop. Have the IDE reload those classes, and only then set them \
+             again: it still goes by the old code, and a breakpoint at an old position can crash the JVM.",
+            names.join(", ")
+        )
     }
 }

@@ -5,12 +5,14 @@ import java.io.IOException;
 import java.io.StringReader;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.WeakHashMap;
 import javax.xml.parsers.DocumentBuilder;
 import javax.xml.parsers.DocumentBuilderFactory;
 import javax.xml.parsers.ParserConfigurationException;
@@ -41,6 +43,8 @@ final class MapperFile {
     int spareCounters;
     /** Those statements, in the order of their counters. */
     List<String> found;
+    /** The configurations that have parsed it. */
+    final Set<Object> takers = Collections.newSetFromMap(new WeakHashMap<>());
 
     private final Map<String, String> parts = new LinkedHashMap<>();
     private final Map<String, Set<String>> uses = new HashMap<>();

@@ -5,6 +5,7 @@ import dev.hotproof.agent.jvm.Spring;
 import dev.hotproof.agent.jvm.WeakIdentityMap;
 import dev.hotproof.boot.Counters;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -16,6 +17,8 @@ import java.util.function.Consumer;
 final class Mappers {
     /** What each configuration has been given, by name. */
     private final Map<Object, Map<String, Copy>> applied = new WeakHashMap<>();
+    /** How many files each had loaded when it last caught up. */
+    private final Map<Object, Integer> loaded = new WeakHashMap<>();
     private final WeakIdentityMap<List<Integer>> counters = new WeakIdentityMap<>();
 
     /** Gives the mapper to each configuration that is known by now. Throws when one refuses it, or none has it. */
@@ -31,17 +34,31 @@ final class Mappers {
     }
 
     /** Runs before each look-up of a statement, and so waits while a mapper is half replaced. */
-    synchronized void catchUp(Object configuration, Collection<Copy> copies, Consumer<Copy> refused) {
+    synchronized void catchUp(Object configuration, Collection<Copy> copies, Consumer<Copy> refused) throws ReflectiveOperationException {
         Map<String, Copy> given = applied.computeIfAbsent(configuration, key -> new HashMap<>());
-        for (Copy copy : copies) {
+        // A configuration that is still being built may load a mapper after it was first seen.
+        Integer files = ((Collection<?>) Reflect.field(configuration, "loadedResources")).size();
+        boolean hasGrown = !files.equals(loaded.get(configuration));
+        List<Copy> due = new ArrayList<>(copies);
+        due.removeIf(copy -> copy.kind != Kind.MAPPER
+                || given.get(copy.name) == copy && (!hasGrown || copy.mapper.takers.contains(configuration)));
+        if (due.isEmpty() || isParsing()) {
+            return;
+        }
+        loaded.put(configuration, files);
+        for (Copy copy : due) {
             try {
-                if (copy.kind == Kind.MAPPER && given.get(copy.name) != copy) {
-                    apply(copy, configuration);
-                }
+                apply(copy, configuration);
             } catch (ReflectiveOperationException | RuntimeException broken) {
                 refused.accept(copy);
             }
         }
+    }
+
+    /** MyBatis looks statements up while it parses, when what a mapper refers to may be yet to come. */
+    private static boolean isParsing() {
+        return Arrays.stream(new Throwable().getStackTrace())
+                .anyMatch(frame -> frame.getClassName().matches("org\\.apache\\.ibatis\\.builder\\..*|com\\.baomidou\\..*Builder"));
     }
 
     void count(Object statement) {
@@ -59,6 +76,7 @@ final class Mappers {
         try {
             if (reload.applies()) {
                 reload.run().forEach(counters::putIfAbsent);
+                copy.mapper.takers.add(configuration);
             }
         } catch (ReflectiveOperationException | RuntimeException refused) {
             given.put(copy.name, before);
