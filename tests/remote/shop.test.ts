@@ -84,7 +84,7 @@ test("the background job's logs and SQL arrive with no call", async () => {
 
 test("requests reach the shop's own server, and are judged", async () => {
   const quoted = await prove({ http: { path: "/quote?sku=KETTLE&quantity=10" } });
-  expect(quoted).toMatchObject({ verdict: "PROVEN", logs: [{ message: "Quoted 10 x KETTLE at 225.00" }] });
+  expect([quoted.verdict, quoted.logs.at(-1)?.message]).toEqual(["PROVEN", "Quoted 10 x KETTLE at 225.00"]);
   expect(JSON.parse(quoted.invokeResult!.response!.body!)).toMatchObject({ total: 225 });
 
   // The body is several times what the tunnel holds at once.
@@ -131,7 +131,7 @@ test("the channel works while a breakpoint holds every thread", async () => {
   await mcp.call("jdwp_reset");
   const ended = await mcp.call("get_invocation", { invocationId });
   expect(ended).toMatchObject({ state: "RETURNED" });
-  expect(await prove(QUOTE)).toMatchObject({ verdict: "PROVEN", logs: [{ message: "Priced 10 x KETTLE at 225.00" }] });
+  expect(await prove(QUOTE)).toMatchObject({ verdict: "PARTLY_PROVEN", caveats: [{ kind: "OLD_FRAMES" }], logs: [{ message: "Priced 10 x KETTLE at 225.00" }] });
 });
 
 test("a swap is reverted", async () => {

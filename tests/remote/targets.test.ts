@@ -31,19 +31,20 @@ public class Till {
     }
 }
 `,
-  // Its threads all wait, and say so if anything wakes them. It answers a line of input with a total.
+  // Its threads wait, one just as the JVM's finalizer does, and say so if woken. It answers a line of input with a total.
   "src/far/Idle.java": `package far;
 
+import java.lang.ref.ReferenceQueue;
 import java.util.Scanner;
-import java.util.concurrent.locks.LockSupport;
 
 public class Idle {
     public static void main(String[] args) {
         Thread parked = new Thread(() -> {
-            while (!Thread.interrupted()) {
-                LockSupport.park();
+            try {
+                new ReferenceQueue<Object>().remove();
+            } catch (InterruptedException interrupted) {
+                System.out.println("woken");
             }
-            System.out.println("woken");
         }, "Finalizer");
         parked.setDaemon(true);
         parked.start();

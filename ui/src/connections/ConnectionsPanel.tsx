@@ -6,6 +6,7 @@ import { useSession } from "../session/store.ts";
 import { BY_ADDRESS } from "./actions.ts";
 import { ConnectionCard } from "./ConnectionCard.tsx";
 import { LocalJvms } from "./LocalJvms.tsx";
+import { RemoteTargets } from "./RemoteTargets.tsx";
 import { RunConfigurations } from "./RunConfigurations.tsx";
 
 export function ConnectionsPanel() {
@@ -23,6 +24,7 @@ export function ConnectionsPanel() {
             ))}
           </fieldset>
         )}
+        <RemoteTargets />
         <RunConfigurations />
         <LocalJvms />
         <section className="prospects elsewhere" aria-label="Elsewhere">

@@ -6,6 +6,7 @@ import { deskOf } from "../debug/workbench.ts";
 import type { Action } from "../layout/actions.ts";
 import { currentConnection, select } from "../session/selection.ts";
 import { askForDebugPort, askForDebugTools, askForSettings, showHealth } from "./dialogs.tsx";
+import { loadAgent } from "./remotes.ts";
 
 export const BY_ADDRESS = {
   debugPort: { title: "Attach by host and port…", keys: ["Mod+Alt+F5"], run: askForDebugPort },
@@ -39,6 +40,11 @@ async function detach({ connectionId }: Connection): Promise<void> {
 
 export const OF_CONNECTION = {
   settings: ofCurrent("Set headers and the class loader…", ({ active }) => active, askForSettings),
+  loadAgent: ofCurrent(
+    "Load the agent through the debug port",
+    ({ pid, capabilities }) => !pid && capabilities.debugger === "AVAILABLE" && capabilities.proof !== "AVAILABLE",
+    loadAgent,
+  ),
   health: ofCurrent("Check the debugger's health", desk, showHealth),
   reset: ofCurrent(
     "Clear this JVM's breakpoints and stops",

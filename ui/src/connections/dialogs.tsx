@@ -9,6 +9,7 @@ import { select } from "../session/selection.ts";
 import { count } from "../text/format.ts";
 
 const PORT = { type: "number", min: 1, max: 65535 } as const;
+const SHORT_WAIT_MILLIS = 5_000;
 
 function failure(message: string) {
   const rest = { hint: null, availableOptions: [], retryable: true, nextAction: null, details: {} };
@@ -19,6 +20,19 @@ export function askForDebugPort(): void {
   const submit = async (entries: Entries, onProgress: (progress: string) => void) => {
     const address = { host: entries.text("host"), port: entries.number("port") };
     const requireVmStart = entries.checked("fresh");
+    const [name, loadAgent] = [entries.text("name"), entries.checked("loadAgent")];
+    if (loadAgent && requireVmStart)
+      return failure("The agent cannot be loaded while a JVM is held at its start. Attach, resume, and load it then.");
+    if (name) {
+      const saved = await send(commands.saveRemoteTarget, { ...address, port: address.port ?? 0, name, loadAgent });
+      if (saved.error) return saved;
+    }
+    if ((name || loadAgent) && !requireVmStart) {
+      const waitMillis = entries.checked("wait") ? null : SHORT_WAIT_MILLIS;
+      const attached = await send(commands.attachRemoteJvm, { ...address, loadAgent, waitMillis }, onProgress);
+      if (attached.output) select({ connectionId: attached.output.connectionId, invocationId: null });
+      return attached;
+    }
     const outcome = await (entries.checked("wait") || requireVmStart
       ? send(commands.jdwpWaitForAttach, { ...address, requireVmStart }, onProgress)
       : send(commands.jdwpConnect, address, onProgress));
@@ -31,6 +45,8 @@ export function askForDebugPort(): void {
     <FormDialog title="Attach to a debug port" verb="Attach" onSubmit={submit}>
       <Field label="Host" name="host" defaultValue="localhost" required />
       <Field label="Port" name="port" {...PORT} defaultValue={5005} required />
+      <Field label="Save as" name="name" placeholder="A name, to reconnect after restarts" maxLength={60} />
+      <Check label="Load the agent through this port, for proofs, logs and SQL" name="loadAgent" />
       <Check label="Wait 30 seconds for the JVM to start" name="wait" />
       <Check label="Wait, and take only a new JVM with suspend=y" name="fresh" />
       <p className="muted">Start that JVM with:</p>

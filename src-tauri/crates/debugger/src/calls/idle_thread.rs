@@ -15,7 +15,9 @@ use crate::session::Session;
 use crate::suspension::{Lease, Scope};
 
 /// In order of preference: the cleaner is a restricted thread, with no permissions under a security manager.
-const THREAD_NAMES: [&str; 2] = ["Finalizer", "Common-Cleaner"];
+/// Each with its class, since an application may give a thread of its own the same name.
+const THREADS: [(&str, &str); 2] =
+    [("Finalizer", "java.lang.ref.Finalizer$FinalizerThread"), ("Common-Cleaner", "jdk.internal.misc.InnocuousThread")];
 /// From Java 19 to 23 the finalizer has a queue of the second class.
 const QUEUE_CLASSES: [&str; 2] = ["java.lang.ref.ReferenceQueue", "java.lang.ref.NativeReferenceQueue"];
 const TIMEOUT: Duration = Duration::from_secs(10);
@@ -85,9 +87,14 @@ async fn clean_up_threads(session: &Session) -> Result<Vec<ThreadId>> {
     let threads = session.send(vm::AllThreads {}).await?;
     let name = async |thread| unless_gone(session.send(thread::Name { thread }).await);
     let names = try_join_all(threads.iter().copied().map(name)).await?;
-    // Threads are listed oldest first, so an application's thread of the same name is not taken.
-    let position = |wanted| names.iter().position(|name| name.as_deref() == Some(wanted));
-    Ok(THREAD_NAMES.into_iter().filter_map(position).map(|index| threads[index]).collect())
+    let mut found = Vec::new();
+    for (wanted, class_name) in THREADS {
+        for (&thread, _) in threads.iter().zip(&names).filter(|(_, name)| name.as_deref() == Some(wanted)) {
+            let Some(class) = unless_gone(inspect::class_of(session, thread.into()).await)? else { continue };
+            found.extend((inspect::class_name(session, class).await? == class_name).then_some(thread));
+        }
+    }
+    Ok(found)
 }
 
 async fn starts_of_remove(session: &Session) -> Result<Vec<Location>> {

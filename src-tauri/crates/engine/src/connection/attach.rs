@@ -113,7 +113,10 @@ pub async fn debugger_first(
     let pid = if is_local { work::blocking(owner).await? } else { None };
     let why = match pid {
         Some(_) => "The agent is loaded when a tool first needs it, which it cannot be while all threads are held.",
-        None => "This is no JVM of yours on this machine, so it gets the agent only with loadAgent: true.",
+        None => {
+            "This JVM is not a local one, so it gets the agent only when you ask. \
+             Call attach_remote_jvm with loadAgent: true."
+        }
     };
     let debugger = JoinedDebugger { session: Arc::new(debugger), host, port: Some(port) };
     debugger_only(engine, debugger, Local { pid: pid.unwrap_or(0), ..Local::default() }, why.into(), pid.is_some())
