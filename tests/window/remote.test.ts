@@ -45,8 +45,8 @@ test("a target is saved from the attach dialog, and after its restart the lost s
   await window.click("dialog [name=loadAgent]");
   await window.photograph("attach-remote");
   await answer({ port: String(faraway.port), name: "staging" });
-  await shown(`${TARGETS} li`).toBe(`staging localhost:${faraway.port} · agent Connected`);
-  await listed(".capability [aria-label=available]").toHaveLength(6);
+  await shown(`${TARGETS} li`).toBe(`staging Connected localhost:${faraway.port} · agent`);
+  await listed(".capability:has([aria-label=available])").toHaveLength(6);
 
   workspace.edit(FILE, "price * 2", "price * 3");
   expect(await workspace.hotproof(["verify", "far.Till#total", "[1]"])).toMatchObject({ code: 0 });

@@ -43,25 +43,27 @@ function Target({ target }: { target: RemoteTarget }) {
   return (
     <li>
       <div className="line">
-        <div className="clipped fill" title={`${name ?? ""}\n${detail}`}>
-          <p className="clipped">{name ?? "Not saved"}</p>
-          <p className="clipped muted">{detail}</p>
-        </div>
+        <p className="clipped">{name ?? "Not saved"}</p>
+        <span className="fill">
+          {name !== null && (
+            <IconButton
+              icon={Trash2}
+              label={`Delete ${name}`}
+              disabled={!online}
+              onClick={() => void attempt(commands.deleteRemoteTarget, { name })}
+            />
+          )}
+        </span>
         {state === "CONNECTED" && <Badge tone="good">Connected</Badge>}
         {state === "DISCONNECTED" && (
           <button type="button" aria-label={`Attach ${name}`} disabled={!online || attach.running} onClick={start}>
             Attach
           </button>
         )}
-        {name !== null && (
-          <IconButton
-            icon={Trash2}
-            label={`Delete ${name}`}
-            disabled={!online}
-            onClick={() => void attempt(commands.deleteRemoteTarget, { name })}
-          />
-        )}
       </div>
+      <p className="clipped muted" title={detail}>
+        {detail}
+      </p>
       {attach.running && <Busy>{attach.progress ?? "Attaching…"}</Busy>}
       {state === "RECONNECTING" && <Busy>The link dropped. Reconnecting…</Busy>}
       {state === "DISCONNECTED" && message && <p className="note muted">{forPeople(message)}</p>}

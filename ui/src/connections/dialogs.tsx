@@ -46,7 +46,7 @@ export function askForDebugPort(): void {
       <Field label="Host" name="host" defaultValue="localhost" required />
       <Field label="Port" name="port" {...PORT} defaultValue={5005} required />
       <Field label="Save as" name="name" placeholder="A name, to reconnect after restarts" maxLength={60} />
-      <Check label="Load the agent through this port, for proofs, logs and SQL" name="loadAgent" />
+      <Check label="Load the agent, for proofs, logs and SQL" name="loadAgent" />
       <Check label="Wait 30 seconds for the JVM to start" name="wait" />
       <Check label="Wait, and take only a new JVM with suspend=y" name="fresh" />
       <p className="muted">Start that JVM with:</p>
