@@ -59,7 +59,10 @@ export class Faraway {
     ];
     const namespaces = [...(IS_ROOT ? [] : ["--map-root-user"]), "--net", "--mount"];
     const env = { PATH: `${process.env.PATH}:/usr/sbin:/sbin` };
-    this.jvm = new Jvm("unshare", [...namespaces, "sh", "-ec", ENTER, tmpdir(), ...java, ...args], { cwd: folder, env });
+    this.jvm = new Jvm("unshare", [...namespaces, "sh", "-ec", ENTER, tmpdir(), ...java, ...args], {
+      cwd: folder,
+      env,
+    });
     await this.jvm.waitFor(/Listening for transport/);
     this.#isDown = false;
     await this.jvm.waitFor(ready);

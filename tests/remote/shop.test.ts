@@ -1,7 +1,8 @@
 // The whole product through one forwarded port, on the shop's jar. The tests are one story, in order.
 
 import { once } from "node:events";
-import { existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, renameSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
@@ -11,8 +12,12 @@ import { run } from "../harness/processes.ts";
 import { Faraway } from "./faraway.ts";
 
 const STYLE = "src/main/resources/static/shop.css";
+const NEW_STYLE = "src/main/resources/static/print.css";
 
 const { workspace } = new Shop();
+const deployment = mkdtempSync(join(tmpdir(), "hotproof-deployment-"));
+const deploy = () =>
+  faraway.start({ jdk: JDK17, folder: deployment, args: ["-jar", "shop.jar"], ready: /Started ShopApplication/ });
 let faraway: Faraway;
 let mcp: McpSession;
 
@@ -22,18 +27,17 @@ beforeAll(async () => {
   workspace.write(STYLE, "body { color: red }");
   const built = await run("mvn", ["--batch-mode", "--quiet", "package"], { cwd: root, env });
   expect(built.code, built.stdout).toBe(0);
-  mkdirSync(workspace.classes);
-  renameSync(join(root, "target/shop.jar"), join(workspace.classes, "shop.jar"));
+  // The project keeps nothing that was built.
+  renameSync(join(root, "target/shop.jar"), join(deployment, "shop.jar"));
+  rmSync(join(root, "target"), { recursive: true });
   faraway = await Faraway.open();
-  const ready = /Started ShopApplication/;
-  await faraway.start({ jdk: JDK17, folder: workspace.classes, args: ["-jar", "shop.jar"], ready });
-  // Nothing that was built is left on this side.
-  for (const folder of [workspace.classes, join(root, "target")]) rmSync(folder, { recursive: true });
+  await deploy();
   mcp = await workspace.mcp({ JAVA_HOME: JDK17.home });
 });
 afterAll(async () => {
   await workspace.dispose();
   await faraway?.dispose();
+  rmSync(deployment, { recursive: true });
 });
 
 async function prove(input: object) {
@@ -58,7 +62,11 @@ test("the agent is not loaded unless it is asked for", async () => {
 test("with loadAgent the fix is PROVEN, with that call's log line and SQL", async () => {
   workspace.edit(PRICING_FILE, "subtotal.add(discount)", "subtotal.subtract(discount)");
   const proof = await prove({ ...QUOTE, port: faraway.port, loadAgent: true });
-  expect(proof).toMatchObject({ verdict: "PROVEN", caveats: [], hotswap: { readBack: "FULL", reloadedClasses: [PRICING] } });
+  expect(proof).toMatchObject({
+    verdict: "PROVEN",
+    caveats: [],
+    hotswap: { readBack: "FULL", reloadedClasses: [PRICING] },
+  });
   expect(proof.invokeResult).toMatchObject({ receiver: { kind: "SPRING_BEAN" } });
   expect(proof.invokeResult!.result).toContain("total=225.00");
   expect(proof.logs).toMatchObject([{ level: "INFO", message: "Quoted 10 x KETTLE at 225.00" }]);
@@ -131,7 +139,11 @@ test("the channel works while a breakpoint holds every thread", async () => {
   await mcp.call("jdwp_reset");
   const ended = await mcp.call("get_invocation", { invocationId });
   expect(ended).toMatchObject({ state: "RETURNED" });
-  expect(await prove(QUOTE)).toMatchObject({ verdict: "PARTLY_PROVEN", caveats: [{ kind: "OLD_FRAMES" }], logs: [{ message: "Priced 10 x KETTLE at 225.00" }] });
+  expect(await prove(QUOTE)).toMatchObject({
+    verdict: "PARTLY_PROVEN",
+    caveats: [{ kind: "OLD_FRAMES" }],
+    logs: [{ message: "Priced 10 x KETTLE at 225.00" }],
+  });
 });
 
 test("a swap is reverted", async () => {
@@ -160,4 +172,25 @@ test("when the link is cut at a stop, the shop runs on and keeps its swaps", asy
   expect(threads.filter((thread) => thread.suspended)).toEqual([]);
   expect((await mcp.call("invoke_java_method", QUOTE)).result).toContain("total=225.00");
   expect(agentJars().filter((name) => name.endsWith(".jar"))).toHaveLength(1);
+});
+
+test("once saved it is followed through a restart, and a reload brings back its code and resources", async () => {
+  workspace.write(NEW_STYLE, "body { color: black }");
+  // The JVM's own libraries are what a saved build file is held against.
+  workspace.edit("pom.xml", "</project>", "</project>\n");
+  expect(await mcp.call("compile_and_reload_modified_files")).toMatchObject({ status: "SUCCESS", caveats: [] });
+  await mcp.call("save_remote_target", { name: "shop", port: faraway.port, loadAgent: true });
+  await mcp.call("jdwp_reset");
+  await deploy();
+  const { lostSwaps } = await eventually(async () => {
+    const [target] = (await mcp.call("list_remote_targets")).targets;
+    return target!.state === "CONNECTED" && target!.lostSwaps.length > 0 && target!;
+  });
+  expect(new Set(lostSwaps.flatMap((swap) => swap.changedFiles))).toEqual(new Set([PRICING_FILE, STYLE, NEW_STYLE]));
+  expect((await mcp.call("invoke_java_method", QUOTE)).result).toContain("total=275.00");
+
+  const again = await prove(QUOTE);
+  expect(again.invokeResult!.result).toContain("total=225.00");
+  expect(again.hotswap.changedResources.map(({ file }) => file).toSorted()).toEqual([NEW_STYLE, STYLE]);
+  expect(again.sql).toHaveLength(2);
 });

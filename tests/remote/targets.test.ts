@@ -214,7 +214,9 @@ describe("a saved target", () => {
 
     await hotproof("stop");
     await start();
-    expect((await hotproof("remote", "attach", "my box")).stdout).toMatch(/through the agent.*lost 1 swap: .*Till\.java/);
+    expect((await hotproof("remote", "attach", "my box")).stdout).toMatch(
+      /through the agent.*lost 1 swap: .*Till\.java/,
+    );
     expect(await hotproof("verify", "far.Till#total", "[7]")).toMatchObject({ code: 0 });
 
     await hotproof("call", "jdwp_disconnect");

@@ -25,14 +25,18 @@ async function refresh(): Promise<void> {
   const known = lostIds(useRemotes.getState().targets);
   useRemotes.setState(output);
 
-  const picked = useSession.getState().connections.find((it) => it.connectionId === useSelection.getState().connectionId);
+  const picked = useSession
+    .getState()
+    .connections.find((it) => it.connectionId === useSelection.getState().connectionId);
   for (const target of output.targets.filter(({ connectionId }) => connectionId !== null)) {
     // The panels follow a target into its next connection.
     if (picked?.active === false && picked.host === target.host && picked.port === target.port)
       select({ connectionId: target.connectionId, invocationId: null });
     if (lostIds([target]).some((id) => !known.includes(id))) {
       const lost = count(target.lostSwaps.length, "swap");
-      notify(`${target.name ?? addressOf(target)} has restarted and lost ${lost}. Connections offers to apply the edits again.`);
+      notify(
+        `${target.name ?? addressOf(target)} has restarted and lost ${lost}. Connections offers to apply the edits again.`,
+      );
     }
   }
 }

@@ -285,7 +285,8 @@ async fn target(
                         (None, false) => attach::by_port(engine, host.into(), port, wait, caller).await?,
                         (_, load_agent) => {
                             let address = remote::Address::new(Some(host.into()), port)?;
-                            remote::attach_and_tell(engine, remote::Target { address, load_agent }, wait, caller).await?
+                            remote::attach_and_tell(engine, remote::Target { address, load_agent }, wait, caller)
+                                .await?
                         }
                     }
                 }

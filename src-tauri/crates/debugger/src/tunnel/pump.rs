@@ -144,7 +144,8 @@ impl Pump {
 
     async fn collect(&mut self, waiting: usize) -> Result<Vec<u8>> {
         let (start, length) = self.outbox.span(waiting);
-        let region = self.client.send(array::GetValues { array: self.outbox.array.object, start, length: length as i32 });
+        let region =
+            self.client.send(array::GetValues { array: self.outbox.array.object, start, length: length as i32 });
         // The JVM carries out commands in order, so the room can be given back before the bytes have arrived.
         self.outbox.position += length as i64;
         self.set(self.outbox.published, Value::Long(self.outbox.position));

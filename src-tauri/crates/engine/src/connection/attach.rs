@@ -311,8 +311,14 @@ async fn through_agent(
         configuration: target.configuration.clone(),
     };
     let debugger = Mutex::new(Err("The debugger has not been attached.".into()));
-    let channel =
-        Channel::Agent(Box::new(AgentChannel { agent, port, instance_id: hello.instance_id, status, debugger, mirror: None }));
+    let channel = Channel::Agent(Box::new(AgentChannel {
+        agent,
+        port,
+        instance_id: hello.instance_id,
+        status,
+        debugger,
+        mirror: None,
+    }));
     let ledger = Mutex::new(Ledger::from_journal(hello.journal.as_deref(), &id));
     Ok(Connection {
         id,

@@ -100,7 +100,8 @@ async fn attempt(engine: &Engine, id: &ConnectionId, target: &Target, client: Cl
         (link.intent == Intent::Reconnect).then(|| (link.program.clone(), link.connection.defaults.lock().clone()))
     };
     let awaited = engine.remotes.with(id, awaited).flatten();
-    let Some((expected, mut defaults)) = awaited.filter(|_| !engine.remotes.shutting_down.load(Ordering::Relaxed)) else {
+    let Some((expected, mut defaults)) = awaited.filter(|_| !engine.remotes.shutting_down.load(Ordering::Relaxed))
+    else {
         return Attempt::Done;
     };
     let debugger = match attach::connected_at(engine, host, port).and_then(|known| known.debugger().ok()) {

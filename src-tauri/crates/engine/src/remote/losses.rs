@@ -35,6 +35,9 @@ pub async fn find(engine: &Engine, address: &Address, earlier: Option<&Connectio
         let operation = Operation { lost: true, ..operation };
         engine.history.put(&operation);
         let was_in_effect = operation.reverts.is_none() && operation.reverted_by.is_none();
+        let served =
+            operation.changed_resources.iter().filter(|it| was_in_effect && engine.root.join(&it.file).is_file());
+        served.for_each(|resource| now.ledger.lock().suspect_resource(&resource.name));
         let Operation { operation_id, started_at, changed_files, .. } = operation;
         was_in_effect.then_some(LostSwap { operation_id, started_at, changed_files })
     };

@@ -12,11 +12,17 @@ use std::{
 use hotproof_api::{ErrorCode, ToolError};
 use hotproof_java::Class;
 use hotproof_project::Project;
+use serde_json::json;
 use tempfile::TempDir;
 use tokio::sync::Mutex;
 use zip::{CompressionMethod, ZipWriter, write::SimpleFileOptions};
 
-use crate::{Engine, connection::Connection, launch, swap, work};
+use crate::{
+    Engine,
+    agent::messages::ClassPath,
+    connection::{Connection, agent_error},
+    launch, swap, work,
+};
 
 pub struct Mirror {
     root: PathBuf,
@@ -87,6 +93,13 @@ impl Mirror {
         };
         Ok(known.insert(jars_of(&project)).clone())
     }
+}
+
+/// As the JVM names its entries, whichever machine they are on.
+pub async fn own_class_path(connection: &Connection) -> Result<Vec<String>, ToolError> {
+    let Some(agent) = connection.agent() else { return swap::class_path(connection).await };
+    let asked = agent.request::<ClassPath>("class_path", json!({}), work::DEFAULT_WAIT).await;
+    Ok(asked.map_err(|error| agent_error(error, ErrorCode::HotswapFailed))?.entries)
 }
 
 fn jars_of(project: &Project) -> Vec<String> {

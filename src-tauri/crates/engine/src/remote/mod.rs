@@ -28,7 +28,7 @@ use crate::{
     connection::{Connection, attach, debugger_error, tunnel},
     work,
 };
-pub use mirror::Mirror;
+pub use mirror::{Mirror, own_class_path};
 
 const MAX_HOST_CHARS: usize = 255;
 const MAX_LINKS: usize = 100;
@@ -188,16 +188,24 @@ pub fn list(engine: &Engine) -> RemoteTargetList {
         Err(error) => (Default::default(), Some(error.message)),
     };
     let links = engine.remotes.links.lock();
-    let describe = |(name, target): (&String, &Target)| match links.iter().find(|it| it.target.address == target.address) {
-        Some(link) => RemoteTarget { load_agent: target.load_agent, ..link.describe(Some(name.clone())) },
-        None => unconnected(Some(name.clone()), target),
-    };
+    let describe =
+        |(name, target): (&String, &Target)| match links.iter().find(|it| it.target.address == target.address) {
+            Some(link) => RemoteTarget { load_agent: target.load_agent, ..link.describe(Some(name.clone())) },
+            None => unconnected(Some(name.clone()), target),
+        };
     let is_unsaved = |link: &&Link| saved.values().all(|target| target.address != link.target.address);
     let unsaved = links.iter().filter(is_unsaved).filter(|link| link.connection.is_active());
-    RemoteTargetList { targets: saved.iter().map(describe).chain(unsaved.map(|it| it.describe(None))).collect(), problem }
+    RemoteTargetList {
+        targets: saved.iter().map(describe).chain(unsaved.map(|it| it.describe(None))).collect(),
+        problem,
+    }
 }
 
-pub async fn attach_remote_jvm(engine: &Engine, input: RemoteInput, caller: &Caller) -> Result<RemoteTarget, ToolError> {
+pub async fn attach_remote_jvm(
+    engine: &Engine,
+    input: RemoteInput,
+    caller: &Caller,
+) -> Result<RemoteTarget, ToolError> {
     let (wait, name) = (work::wait(input.wait_millis).min(work::LONGEST_WAIT), input.name.clone());
     let target = Target::choose(engine, input)?;
     let name = name.or_else(|| saved::name_of(engine, &target.address));
@@ -305,7 +313,9 @@ async fn equip(
         let (intent, connection) = (Intent::Keep, connection.clone());
         let mut link = match before {
             Some(before) => Link { target, connection, program, intent, ..before },
-            None => Link { target, connection, program, intent, lost: Vec::new(), message: None, told: BTreeSet::new() },
+            None => {
+                Link { target, connection, program, intent, lost: Vec::new(), message: None, told: BTreeSet::new() }
+            }
         };
         if is_new || !lost.is_empty() {
             link.lost.extend(lost);

@@ -12,6 +12,15 @@ use crate::{Engine, agent::messages::ResourceReport, connection::Connection, wor
 const RESTART_LOADER: &str = ".RestartClassLoader";
 const BUILD_FILES: [&str; 3] = ["pom.xml", "build.gradle", "build.gradle.kts"];
 const CONFIGURATION_ENDINGS: [&str; 4] = [".properties", ".yml", ".yaml", ".conf"];
+/// In place of a hash: the file is an edit, however old it is, unless the JVM has just that.
+const SUSPECT: &str = "?";
+
+impl super::Ledger {
+    /// Notes a resource that was served in the JVM which this one has replaced.
+    pub fn suspect_resource(&mut self, name: &str) {
+        self.resources_in_effect.entry(name.to_owned()).or_insert_with(|| SUSPECT.into());
+    }
+}
 
 /// A caveat for each resource that is not in effect, with its file. Those that are go into `in_effect`.
 pub async fn not_in_effect(
@@ -36,8 +45,9 @@ pub async fn not_in_effect(
         }
         // In a plain folder a file may as well be one that the program itself has written.
         let is_input = has_build || CONFIGURATION_ENDINGS.iter().any(|ending| resource.name.ends_with(ending));
-        let known_to_differ = in_effect.contains_key(&resource.name) && is_input;
-        let is_current = resource.filtered || copy.sha256.as_ref() == Some(&resource.sha256);
+        let is_held = copy.sha256.as_ref() == Some(&resource.sha256);
+        let known_to_differ = in_effect.get(&resource.name).is_some_and(|it| it != SUSPECT || !is_held) && is_input;
+        let is_current = resource.filtered || is_held;
         let built_before = |restart| copy.modified_at.is_some_and(|at| resource.modified_at <= at.0 && at <= restart);
         let read_by_restart = is_current && restarted_at.is_some_and(built_before);
         if !read_by_restart && (known_to_differ || differs(resource, &copy, started_at, is_input)) {

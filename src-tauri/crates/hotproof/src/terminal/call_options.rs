@@ -62,7 +62,9 @@ impl CallOptions {
         let Some(name) = &self.saved else { return Ok(false) };
         let list: SavedCallList = terminal.ask("list_saved_calls").await?;
         if let Some(call) = list.calls.iter().find(|call| call.name == *name) {
-            return Ok(["runConfigurationName", "port", "remoteTarget", "test"].iter().any(|it| call.input.contains_key(*it)));
+            return Ok(["runConfigurationName", "port", "remoteTarget", "test"]
+                .iter()
+                .any(|it| call.input.contains_key(*it)));
         }
         let damage = list.problems.into_iter().find(|problem| problem.contains(&format!("/{name}.json ")));
         Err(ToolError::invalid(damage.unwrap_or_else(|| format!("There is no saved call named {name}."))).options(

@@ -48,9 +48,7 @@ pub struct Place {
 
 impl Terminal {
     pub async fn remote(&self, command: Option<Remote>) -> ExitCode {
-        let at = |name: Option<String>, Place { host, port, load_agent }| {
-            json!({"name": name, "host": host, "port": port, "loadAgent": load_agent.then_some(true)})
-        };
+        let at = |name: Option<String>, Place { host, port, load_agent }| json!({"name": name, "host": host, "port": port, "loadAgent": load_agent.then_some(true)});
         let (tool, input) = match command {
             None => ("list_remote_targets", json!({})),
             Some(Remote::Attach { name, place }) => ("attach_remote_jvm", at(name, place)),

@@ -99,7 +99,7 @@ impl Workbench {
             None if !project.is_resolved() => "the JVM keeps the libraries that it had until a restart.".into(),
             None => {
                 let jars = modules.iter().filter(|module| !module.is_test).flat_map(|module| &module.runtime.jars);
-                let mut missing = missing_jars(jars, &target::class_path(connection).await?);
+                let mut missing = missing_jars(jars, &crate::remote::own_class_path(connection).await?);
                 if missing.is_empty() {
                     return Ok(None);
                 }
