@@ -179,7 +179,8 @@ function onDesks(desks: DeskState[], before: DeskState[]): void {
   }
   if (!wanted || (isThere && wanted.suspended === isSuspended(desk, wanted.threadId) && (stands || !wanted.stop)))
     return;
-  if (isThere && !wanted.suspended) return lookAtThread(wanted.connectionId, wanted.threadId);
+  // The news that a thread is suspended can come after one of its frames was asked for.
+  if (isThere && !wanted.suspended) return lookAtThread(wanted.connectionId, wanted.threadId, wanted.frameIndex);
   wanted = null;
   useLooking.setState({ stale: true });
   leaving ??= setTimeout(leave, LINGER_MILLIS);
