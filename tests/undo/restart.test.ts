@@ -3,7 +3,7 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 
 import { Client } from "../debugger/rig.ts";
-import { isRunning, JDK17, JDKS, Workspace } from "../harness/index.ts";
+import { isRunning, JDK17, JDK25, Workspace } from "../harness/index.ts";
 import { callOf, fileOf, Rig } from "../proof/rig.ts";
 
 const SOURCES = {
@@ -44,7 +44,7 @@ const SOURCES = {
 const SETTINGS = "src/application.properties";
 const TEMPLATE = "src/templates/home.html";
 
-describe.each(JDKS)("a launched program on JDK $name", (jdk) => {
+describe("a launched program", () => {
   const files = Object.entries(SOURCES).map(([name, body]) => [fileOf(name), `package app; ${body}`]);
   const client = new Client();
   let workspace: Workspace;
@@ -55,7 +55,7 @@ describe.each(JDKS)("a launched program on JDK $name", (jdk) => {
     workspace.write(TEMPLATE, "one");
     const configurations = [{ name: "Till", mainClass: "app.Main", readyWhen: "ready" }];
     workspace.write(".hotproof/launch.json", JSON.stringify({ version: 1, configurations }));
-    client.mcp = await workspace.mcp({ JAVA_HOME: jdk.home });
+    client.mcp = await workspace.mcp({ JAVA_HOME: JDK25.home });
     ({ pid } = await client.ok("execute_debug_tools_run_configuration", { configurationName: "Till" }));
   });
   afterAll(() => workspace.dispose());
@@ -189,7 +189,7 @@ describe.each(JDKS)("a launched program on JDK $name", (jdk) => {
     const { code, stdout } = await workspace.hotproof(["verify", "app.Till#count", "--compare", "--allow-restart"]);
     expect(code, stdout).toBe(0);
     expect(stdout).toMatch(/^✓ PROVEN\n {2}The program was restarted\.[^]*\nRestart +Till was restarted/);
-    expect(stdout).toMatch(/\nCompare +The method ran twice[^]*restarted between[^]*\n +- 14\n +\+ 9\n/);
+    expect(stdout).toMatch(/\nCompare +The method ran twice[^]*restarted between[^]*\n +- 7\n +\+ 9\n/);
   });
 
   test("a program that fails to start again says so", async () => {

@@ -122,21 +122,22 @@ describe.each(JDKS)("on JDK $name", (jdk) => {
     expect((await call("Price.of", 1)).result).toBe("total 20");
   });
 
-  test("a change that no call reached is outstanding, once, when its code is back", async () => {
+  test("a change that no call reached is outstanding again once its code is back", async () => {
     await rig.prove("Price.of", 1);
     rig.edit("Price", "rare one", "rare two");
     await rig.reload();
     rig.edit("Price", "rare two", "rare three");
     await rig.reload();
-    await revert();
+    const { operationId } = await revert();
     rig.edit("Price", "rare three", "rare two");
     expect(await rig.prove("Price.of", 1)).toMatchObject({ verdict: "REVERTED", hotswap: { status: "NO_CHANGES" } });
     rig.edit("Price", "* 60", "* 70");
-    expect(await rig.prove("Price.of", 1)).toMatchObject({
-      verdict: "PROVEN",
-      outstanding: [{ changedMethods: [{ methodName: "other" }] }],
-    });
-    expect((await rig.prove("Price.other", true)).result).toBe("rare two");
+    const { verdict, outstanding } = await rig.prove("Price.of", 1);
+    expect([verdict, outstanding.at(-1)]).toMatchObject([
+      "PROVEN",
+      { operationId, changedMethods: [{ methodName: "other", linesNotReached: [7] }] },
+    ]);
+    expect(await rig.prove("Price.other", true)).toMatchObject({ result: "rare two", outstanding: [] });
   });
 
   test("a caveat ends with the revert, and returns with the edit", async () => {
