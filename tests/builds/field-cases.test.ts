@@ -26,8 +26,8 @@ test.each([JDK8, JDK17])(
     });
     expect(await rig.invoke("Keeper.use")).toBe("kept");
     rig.edit("Keeper", '"kept"', '"kept " + times');
-    const { verdict, reason } = await rig.prove("Keeper.use");
-    expect([verdict, reason]).toEqual(["NOT_SWAPPED", expect.stringContaining("lambda")]);
+    const { verdict, kinds, result } = await rig.prove("Keeper.use");
+    expect([verdict, kinds, result]).toEqual(["NOT_REACHED", ["EXISTING_INSTANCES"], "kept"]);
     expect(await rig.invoke("Keeper.use")).toBe("kept");
   },
 );

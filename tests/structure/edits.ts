@@ -384,6 +384,16 @@ export const WITH_CAVEAT: Edit[] = [
     caveat: { kind: "EXISTING_INSTANCES", says: "keep their old code", shows: "nonehas2" },
   },
   {
+    name: "a stored reference to a method whose signature changes",
+    Subject: [
+      `static Function<String, String> ref() { return Subject::shout; } private static String shout(String s) { return "old"; }`,
+      `static Function<String, String> ref() { return Subject::shout; } private static String shout(Object s) { return "new"; }`,
+    ],
+    Other: same("static final Function<String, String> REF = Subject.ref();"),
+    shows: same(`Other.REF.apply("") + ref().apply("")`),
+    caveat: { kind: "EXISTING_INSTANCES", says: "Subject::shout", shows: "oldnew" },
+  },
+  {
     name: "a field's type",
     Subject: ["int visits;", "long visits;"],
     shows: same("++visits"),

@@ -15,6 +15,7 @@ pub use cache::SnippetCache;
 pub use compiler::{Compiler, rejected};
 pub(crate) use define::{byte_array, define_alone, trusted_lookup};
 
+use crate::breakpoints::pool_texts;
 use crate::calls::Runner;
 use crate::error::{Result, unless_gone};
 use crate::mirror::{ClassInfo, Local, Pin, modifier};
@@ -59,7 +60,6 @@ pub async fn prepare(session: &Session, sources: &dyn Sources, wish: Wish<'_>) -
     let Wish { location, text, wanted, bindings: mut variables, lease } = wish;
     let (class, (locals, hidden)) = (session.class(location.class).await?, session.locals(location).await?);
     let class = session.with_added(session.host_of(class).await?).await?;
-    refuse_added_members(session, text).await?;
     variables.extend(marks(session, text).await?);
     let signatures = |local: &Local| [&local.generic, &local.signature].map(String::clone).into_iter();
     variables.extend(locals.iter().map(|it| (it.name.clone(), signatures(it).filter(|it| !it.is_empty()).collect())));
@@ -83,6 +83,7 @@ pub async fn prepare(session: &Session, sources: &dyn Sources, wish: Wish<'_>) -
             Ok(product) => product,
             Err(rejection) => return Result::Ok(Err(rejection)),
         };
+        refuse_added_members(session, text, &product.payload).await?;
         let function = define::define(&Runner::on(session, lease.cloned()), &product, class.loader).await?;
         let input = |(name, _): &(String, bool)| match locals.iter().rfind(|local| local.name == *name) {
             _ if name == THIS => Input::This,
@@ -98,12 +99,19 @@ pub async fn prepare(session: &Session, sources: &dyn Sources, wish: Wish<'_>) -
     })
 }
 
-/// javac would accept them, and the JVM would then find no such member.
-async fn refuse_added_members(session: &Session, text: &str) -> Result<()> {
-    let words = snippet::words(text);
-    let Some(name) = session.added_names().await?.into_iter().find(|name| words.contains(name.as_str())) else {
-        return Ok(());
+/// javac accepts them, and the JVM would then find no such member. One that this misses fails when it runs.
+async fn refuse_added_members(session: &Session, text: &str, payload: &[u8]) -> Result<()> {
+    let added = session.added_members().await?;
+    let is_named = |name: &str| text.match_indices(name).any(|(at, _)| !text[..at].ends_with(")."));
+    let is_used = |(class, name, descriptor): &&(String, String, String)| {
+        let has = |wanted: &str| pool_texts(payload).any(|it| it == wanted);
+        let path = class.replace('.', "/");
+        is_named(name)
+            && has(name)
+            && has(descriptor)
+            && pool_texts(payload).any(|it| it.contains(&path) || it == class)
     };
+    let Some((_, name, _)) = added.iter().find(is_used) else { return Ok(()) };
     let message = format!("A swap added {name}, which an expression that has to be compiled cannot use.");
     let hint = "Use it in an expression without a lambda, a loop or a fast probe, or restart the program.";
     Err(ToolError::new(ErrorCode::EvaluationFailed, message).hint(hint).into())

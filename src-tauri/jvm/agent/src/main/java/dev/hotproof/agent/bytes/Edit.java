@@ -20,7 +20,7 @@ final class Edit {
     private final Version plain;
     private final WeakReference<ClassLoader> home;
 
-    Edit(JsonObject request, ClassLoader applicationLoader) {
+    Edit(ClassBytes classes, JsonObject request, ClassLoader applicationLoader) {
         name = Json.text(request, "name");
         isNew = Boolean.parseBoolean(Json.text(request, "isNew", "false"));
         home = new WeakReference<>(applicationLoader);
@@ -32,19 +32,19 @@ final class Edit {
             }
             probes = new Probes(bytes, Json.objects(request, "methods"));
             plain = new Version(bytes);
-            counted = new Version(probes.insert());
+            counted = new Version(WideConstants.whereNeeded(probes.insert(), classes));
         } catch (IllegalArgumentException | IndexOutOfBoundsException | NegativeArraySizeException malformed) {
             throw new Refusal(Refusal.Code.HOTSWAP_FAILED, "The bytes given for " + name + " are no usable class file: " + malformed);
         }
     }
 
     /** What a lowering made of {@code written}, or of no requested class when that is null. */
-    Edit(String name, byte[] lowered, Edit written, boolean isCompanion, ClassLoader applicationLoader) {
+    Edit(ClassBytes classes, String name, byte[] lowered, Edit written, boolean isCompanion, ClassLoader applicationLoader) {
         this.name = name;
         isNew = written == null ? isCompanion : written.isNew;
         probes = written == null ? new Probes(lowered, Collections.emptyList()) : written.probes;
         home = new WeakReference<>(applicationLoader);
-        counted = new Version(lowered);
+        counted = new Version(WideConstants.whereNeeded(lowered, classes));
         plain = counted;
     }
 

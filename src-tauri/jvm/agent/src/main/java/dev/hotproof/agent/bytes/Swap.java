@@ -34,7 +34,7 @@ public final class Swap {
         this.application = application;
         watch = Json.objects(request, "watch");
         for (JsonObject requested : Json.objects(request, "classes")) {
-            Edit edit = new Edit(requested, application);
+            Edit edit = new Edit(classes, requested, application);
             if (edits.put(edit.name, edit) != null) {
                 throw new Refusal(Refusal.Code.HOTSWAP_FAILED, "The swap names " + edit.name + " twice.");
             }
@@ -42,7 +42,8 @@ public final class Swap {
         Map<String, byte[]> written = new LinkedHashMap<>();
         edits.forEach((name, edit) -> written.put(name, edit.versionFor(application).bytes));
         change = structure.lower(written, request, application);
-        change.classes.forEach((name, bytes) -> edits.put(name, new Edit(name, bytes, edits.get(name), change.fresh.containsKey(name), application)));
+        change.classes.forEach((name, bytes) ->
+                edits.put(name, new Edit(classes, name, bytes, edits.get(name), change.fresh.containsKey(name), application)));
     }
 
     /** Runs {@code accepted} as soon as the JVM has taken the new code. */

@@ -7,10 +7,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.objectweb.asm.Handle;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
+import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.InnerClassNode;
+import org.objectweb.asm.tree.MethodNode;
 
 /** What a lowering leaves out of effect. The backend adds what it can see in the code itself. */
 final class Caveats {
@@ -118,6 +121,7 @@ final class Caveats {
             }
         }
         replacedLambdas(name, Numbered.methods(old), Numbered.methods(next));
+        old.methods.forEach(method -> removedTargets(name, method));
         for (InnerClassNode gone : old.innerClasses) {
             boolean wasUsed = gone.outerName == null && gone.name.startsWith(subject.name + "$") && world.loaded(gone.name) != null;
             if (wasUsed && next.innerClasses.stream().noneMatch(it -> it.name.equals(gone.name))) {
@@ -133,6 +137,23 @@ final class Caveats {
                 String place = name + "." + gone.maker.replaceFirst("\\(.*", "");
                 found.add(caveat("EXISTING_INSTANCES", "lambda in " + place, "A lambda in " + place + " now captures other values, or "
                         + "could not be told from its neighbours. Those that were made before the swap keep their old code."));
+            }
+        }
+    }
+
+    /** A method reference stays bound to the method that it was made with. */
+    private void removedTargets(String name, MethodNode maker) {
+        List<AbstractInsnNode> code = Code.compiled(maker.instructions);
+        for (int at = 0; at < code.size(); at++) {
+            Handle target = Code.lambdaBody(code.get(at));
+            if (target == null || Numbered.isLambda(target.getName()) || !world.requested.containsKey(target.getOwner())) {
+                continue;
+            }
+            String key = Member.key(target.getName(), target.getDesc(), target.getTag() == Opcodes.H_INVOKESTATIC);
+            if (world.written.resolve(target.getOwner(), key) == null && !PASSING.matcher(Numbered.taker(code, at + 1)).matches()) {
+                String method = Names.dotted(target.getOwner()) + "::" + target.getName();
+                found.add(caveat("EXISTING_INSTANCES", method, "The method behind " + method + " in " + name + " was removed, or has another "
+                        + "signature. References that were made before the swap keep its old code."));
             }
         }
     }

@@ -24,6 +24,7 @@ final class Likeness {
     final List<String> captured = new ArrayList<>();
     /** Whether only the same body makes a match. */
     boolean isRigid;
+    private int position;
 
     Likeness(String name) {
         this.name = name;
@@ -37,6 +38,8 @@ final class Likeness {
         Map<String, String> names = new HashMap<>();
         List<Likeness> olds = new ArrayList<>(live);
         List<Likeness> news = new ArrayList<>(next);
+        olds.forEach(old -> old.position = live.indexOf(old));
+        news.forEach(it -> it.position = next.indexOf(it));
         Predicate<Likeness[]> twins = pair -> pair[0].body.equals(pair[1].body);
         pair(olds, news, names, twins.and(pair -> pair[0].taker.equals(pair[1].taker)));
         pair(olds, news, names, twins);
@@ -49,7 +52,7 @@ final class Likeness {
         return names;
     }
 
-    /** Takes the best pairs first. The sort is stable, so equals pair in their order. */
+    /** Takes the best pairs first, and of equals those that have moved least. */
     private static void pair(List<Likeness> olds, List<Likeness> news, Map<String, String> names, Predicate<Likeness[]> fits) {
         List<Likeness[]> pairs = new ArrayList<>();
         Map<Likeness[], Double> scores = new HashMap<>();
@@ -58,7 +61,7 @@ final class Likeness {
                 Likeness[] pair = {old, next};
                 if (old.isKindOf(next) && fits.test(pair)) {
                     pairs.add(pair);
-                    scores.put(pair, old.score(next));
+                    scores.put(pair, old.score(next) - Math.abs(old.position - next.position) / 1e6);
                 }
             }
         }

@@ -45,7 +45,11 @@ final class Lowering {
         for (String name : world.requested.keySet()) {
             new Limits(this, subjects.get(name)).check(jvmAddsMembers);
         }
-        if (jvmAddsMembers || !refusals.isEmpty()) {
+        if (!refusals.isEmpty()) {
+            return;
+        } else if (jvmAddsMembers) {
+            world.requested.keySet().stream().filter(name -> world.loaded(name) != null && subjects.get(name).keepRemovedPrivateMethods())
+                    .forEach(name -> results.put(name, subjects.get(name).next));
             return;
         }
         for (Subject subject : new ArrayList<>(subjects.values())) {

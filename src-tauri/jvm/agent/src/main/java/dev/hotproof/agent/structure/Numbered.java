@@ -90,7 +90,7 @@ final class Numbered {
     }
 
     /** The next store into a field, call or return, which nearly always is what becomes of a new object. */
-    private static String taker(List<AbstractInsnNode> code, int from) {
+    static String taker(List<AbstractInsnNode> code, int from) {
         for (AbstractInsnNode next : code.subList(from, code.size())) {
             int opcode = next.getOpcode();
             if (opcode == Opcodes.ASTORE || opcode == Opcodes.ARETURN || opcode == Opcodes.AASTORE) {

@@ -225,6 +225,18 @@ final class Subject {
         }
     }
 
+    /** For a JVM that takes any shape, and would take a stored lambda's body away too. Says whether there was any. */
+    boolean keepRemovedPrivateMethods() {
+        Map<String, Member> written = Member.all(node);
+        for (Member old : Member.all(Code.parse(world.held(name))).values()) {
+            if (old.method != null && old.is(Opcodes.ACC_PRIVATE) && node.methods.stream().noneMatch(it -> (it.name + it.desc).equals(old.name + old.descriptor))) {
+                node.methods.add(old.method);
+            }
+        }
+        next.parts.put(name, Code.write(node));
+        return before != null || Member.all(node).size() > written.size();
+    }
+
     /** The methods that will run, each with whether it runs outside the class. */
     Map<MethodNode, Boolean> methods() {
         Map<MethodNode, Boolean> methods = new LinkedHashMap<>();
