@@ -2,7 +2,7 @@
 
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 
-import { JDK17 } from "../harness/index.ts";
+import { JDK17, JDK25 } from "../harness/index.ts";
 import { callOf, fileOf, Rig } from "../proof/rig.ts";
 
 const CLASSES = {
@@ -158,4 +158,19 @@ describe("structural edits of a program that has been running", () => {
     rig.workspace.write("flag", "");
     await rig.jvm.waitFor("tick 3");
   });
+});
+
+test("a class of a named module takes a private method, a field and an override", async () => {
+  const rig = await Rig.forTest(JDK25, {
+    classes: {
+      Base: `class Base { String name() { return "base"; } }`,
+      Part: `class Part extends Base { private int n = 2; static String get() { return new Part().name(); } }`,
+    },
+    files: { "src/module-info.java": "module app {}" },
+    jvmOptions: ["--module-path", "../classes", "--add-modules", "app"],
+  });
+  const members = `int added; private int sum() { return ++added + n; }
+    String name() { return super.name() + sum() + getClass().getModule().getName(); }`;
+  rig.edit("Part", "static String get", `${members} static String get`);
+  expect(await rig.prove("Part.get")).toMatchObject({ verdict: "PROVEN", result: "base3app" });
 });
