@@ -177,8 +177,8 @@ test("an N+1 is one row, which opens to its formatted statement, its runs and it
   const folded = (await window.texts(rowsOf("sql"))).length;
   await choose("#sql", "N+1");
   await listed(`${named("Its runs")} li`).toHaveLength(runs);
-  const lines = await window.driver.findElement({ css: `${STATEMENT} ${named("Statement")}` }).getText();
-  expect(lines).toMatch(/^select .*^from .*^where /ms);
+  const lines = () => window.driver.findElement({ css: `${STATEMENT} ${named("Statement")}` }).getText();
+  await expect.poll(lines).toMatch(/^select .*^from .*^where /ms);
   await window.photograph("sql");
   await window.click(`#sql ${named("Group N+1")}`);
   await shown("#sql .tally").toMatch(new RegExp(`^${folded + runs - 1} of`));
