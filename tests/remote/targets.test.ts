@@ -112,7 +112,7 @@ test.each(ALL_JDKS)("an idle JVM on JDK $name takes the agent, and none of its t
   expect(faraway.jvm.output()).not.toMatch(/woken|Exception|hotproof-\w+ failed/);
 });
 
-test("large messages, files and a new debugger connection go through the one port", async () => {
+test("large messages, files, a new method and a new debugger connection go through the one port", async () => {
   const { workspace, faraway, port } = await deployed(JDK17);
   const mcp = await workspace.mcp();
   expect(await mcp.call("jdwp_connect", { port, loadAgent: true })).toMatchObject({ status: "attached" });
@@ -128,6 +128,17 @@ test("large messages, files and a new debugger connection go through the one por
   expect((await read("data/my notes.md")).result).toBe("my notes.md: from this side");
   expect((await read("data/absent.md")).error?.message).toMatch(/data\/absent.md cannot be sent/);
   expect((await read(`${workspace.root}/data/my notes.md`)).error?.message).toContain("NoSuchFileException");
+
+  workspace.edit(
+    FILE,
+    "return price * 2;",
+    "return triple(price); }\n\n static int triple(int price) { return price * 3;",
+  );
+  expect((await mcp.call("run_and_invoke", TOTAL)).data).toMatchObject({
+    verdict: "PROVEN",
+    invokeResult: { result: "21" },
+  });
+  expect(await mcp.call("jdwp_evaluate_expression", { expression: "Till.total(2)" })).toMatchObject({ value: "6" });
 
   expect(await mcp.call("jdwp_reconnect")).toMatchObject({ status: "attached" });
   const { connections } = await mcp.call("list_debug_tools_connections");
