@@ -63,7 +63,10 @@ test.for(SUBJECTS)("$name, run again after an edit", async (subject) => {
     [from, to] = [to, from];
   };
   const maven = async (...options: string[]) => {
-    const { code, stdout } = await run("mvn", [...options, "test", `-Dtest=${subject.test}`], { cwd: workspace.root, env });
+    const { code, stdout } = await run("mvn", [...options, "test", `-Dtest=${subject.test}`], {
+      cwd: workspace.root,
+      env,
+    });
     expect([code, stdout]).toEqual([0, expect.stringContaining("Tests run: 1, Failures: 0")]);
   };
   const hotproof = async (verdict = "PROVEN") => {

@@ -32,7 +32,7 @@ const RETRY_AFTER: Duration = Duration::from_secs(2);
 #[serde(tag = "kind", content = "data", rename_all = "camelCase")]
 pub enum Update {
     /// Replaces everything that came before.
-    Snapshot(Snapshot),
+    Snapshot(Box<Snapshot>),
     Event(Event),
     /// There is no backend now. A snapshot follows once there is one.
     Offline(ToolError),
@@ -159,7 +159,7 @@ async fn relay(client: &Client, updates: &Channel<Update>) -> Result<(), ToolErr
         let mut events = client.events();
         let reply = client.call("get_snapshot", Value::Null, |_| ()).await;
         let snapshot = reply.error.map_or_else(|| decode(reply.output.unwrap_or_default()), Err)?;
-        updates.send(Update::Snapshot(snapshot)).ok();
+        updates.send(Update::Snapshot(Box::new(snapshot))).ok();
         loop {
             match events.recv().await {
                 Ok(event) => drop(updates.send(Update::Event(event))),

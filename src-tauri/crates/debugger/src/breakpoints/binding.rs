@@ -15,8 +15,6 @@ use crate::session::{Request, Session};
 use crate::signature;
 use crate::sources::nearest;
 
-/// The agent's code also runs on the program's threads, and what it throws there is not the program's.
-
 /// One thing to ask the JVM for.
 pub struct Site {
     kind: EventKind,

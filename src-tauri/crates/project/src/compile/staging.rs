@@ -154,14 +154,14 @@ fn write(
     fs::create_dir_all(folder).at(folder)?;
     let (mut before, mut written) = (before.unwrap_or_default(), Written::new());
     let mut put = |name: String, content: Content, make: &dyn Fn(&Path) -> Result<()>| -> Result<()> {
-        if !written.contains_key(&name) {
-            if before.remove(&name).as_ref() != Some(&content) {
-                let file = folder.join(&name);
+        if let std::collections::hash_map::Entry::Vacant(entry) = written.entry(name) {
+            if before.remove(entry.key()).as_ref() != Some(&content) {
+                let file = folder.join(entry.key());
                 fs::create_dir_all(file.parent().unwrap_or(folder)).at(&file)?;
                 make(&file)?;
                 changed = true;
             }
-            written.insert(name, content);
+            entry.insert(content);
         }
         Ok(())
     };
