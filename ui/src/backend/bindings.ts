@@ -353,7 +353,9 @@ export type Caveat = {
 	message: string,
 };
 
-export type CaveatKind = "STATIC_INITIALIZER" | "EXISTING_INSTANCES" | "OLD_FRAMES" | "ANNOTATIONS" | "RESOURCES" | "NOT_LOADED" | 
+export type CaveatKind = "STATIC_INITIALIZER" | "EXISTING_INSTANCES" | "OLD_FRAMES" | "ANNOTATIONS" | 
+/**  A member was added or removed where a framework may look for it by reflection. */
+"REFLECTION" | "RESOURCES" | "NOT_LOADED" | 
 /**  A source is newer than its class file. */
 "NOT_BUILT";
 
@@ -1846,6 +1848,10 @@ export type RunInput = {
 	host: string | null,
 	/**  The JVM's debug (JDWP) port, in place of pid. */
 	port: number | null,
+	/**  A saved remote target, in place of host and port. */
+	remoteTarget: string | null,
+	/**  Send the agent in through the debug port, for a JVM that is not local. */
+	loadAgent: boolean | null,
 	/**  Return the call's log records. Default true. */
 	verifyLogs: boolean | null,
 	/**  Return the call's SQL statements. Default true. */
