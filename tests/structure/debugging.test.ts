@@ -2,9 +2,10 @@
 
 import { beforeAll, expect, test } from "vitest";
 
+import { APPROVED } from "../debugger/probes-programs.ts";
 import { fileOf, sharedRig, values } from "../debugger/rig.ts";
 
-const CART = `class Cart extends Priced {
+const CART = `public class Cart extends Priced {
   static final Cart LIVE = new Cart();
   private int items = 3;
   private boolean dropped;
@@ -15,7 +16,7 @@ const CART = `class Cart extends Priced {
 }`;
 
 const EDITED = `package app;
-class Cart extends Priced {
+public class Cart extends Priced {
   static final Cart LIVE = new Cart();
   private int items = 3;
   private long total;
@@ -33,6 +34,11 @@ class Cart extends Priced {
     return items + super.price(); // @price
   }
   private String label(String prefix) { return prefix + items + currency; }
+  public int weight;
+  Cart() {}
+  public Cart(int weight) { this(); this.weight = weight; }
+  public static int twice(int n) { return 2 * n; }
+  public int heavier(int by) { return weight + by; }
 }
 `;
 
@@ -57,7 +63,10 @@ beforeAll(async () => {
   await rig.run("app.Cart.run").result();
   await rig.ok("attach_local_jvm", { pid: rig.jvm.pid });
   rig.workspace.write(fileOf("app.Cart"), EDITED);
-  expect(await rig.ok("compile_and_reload_modified_files")).toMatchObject({ status: "SUCCESS", caveats: [] });
+  expect(await rig.ok("compile_and_reload_modified_files")).toMatchObject({
+    status: "SUCCESS",
+    caveats: [{ kind: "REFLECTION" }, { kind: "EXISTING_INSTANCES" }],
+  });
 });
 
 test("a stop in an added method has its class, this, variables and stack", async () => {
@@ -65,9 +74,12 @@ test("a stop in an added method has its class, this, variables and stack", async
   expect(stop.summary.at).toMatchObject({ className: "app.Cart", methodName: "sum" });
   expect(await frames()).toEqual([`app.Cart.sum:${rig.line("last")}`, `app.Cart.run:${rig.line("call")}`]);
   const { variables } = await rig.ok("jdwp_get_locals");
-  expect(values(variables)).toMatchObject({ this: expect.stringMatching(/Cart.*\{items=3, total=15L?\}/), each: "5" });
+  expect(values(variables)).toMatchObject({
+    this: expect.stringMatching(/Cart.*\{items=3, total=15L?, weight=0\}/),
+    each: "5",
+  });
   const { entries } = await rig.ok("jdwp_get_fields", { objectId: variables[0]!.objectId });
-  expect(Object.keys(values(entries))).toEqual(["items", "total"]);
+  expect(Object.keys(values(entries))).toEqual(["items", "total", "weight"]);
   expect(await rig.finish(job)).toBe("30");
 });
 
@@ -80,12 +92,36 @@ test("expressions read, set and call what was added, and not what was removed", 
   for (const [expression, problem] of [
     ["gone()", "no method gone"],
     ["dropped", "no variable or field dropped"],
-    ["java.util.stream.LongStream.of(1).map(n -> n + total).sum()", "A swap added total"],
   ]) {
     expect((await rig.fails("jdwp_evaluate_expression", { expression })).message).toContain(problem);
   }
   await rig.evaluate("total = 21");
   expect(await rig.finish(job)).toBe("42");
+});
+
+test("compiled expressions use what was added, at a stop and in the console", async () => {
+  const supplied = (text: string) => rig.evaluate(`((java.util.function.Supplier<String>) () -> "" + ${text}).get()`);
+  const { job } = await rig.stopAt("last", "app.Cart.run");
+  expect(await supplied(`total + label("x") + price() + (total = 21)`)).toBe(`"15x3EUR10321"`);
+  expect(await supplied(`(currency = "CHF") + currency + twice(4) + new Cart(7).heavier(1)`)).toBe(`"CHFCHF88"`);
+  expect(await supplied("java.util.stream.Stream.of(5).map(Cart::new).map(it -> it.weight).toList()")).toBe(`"[5]"`);
+  expect(await rig.finish(job)).toBe("42");
+  expect(await supplied(`app.Cart.LIVE.total + app.Cart.LIVE.label("y") + (app.Cart.currency = "EUR")`)).toBe(
+    `"21y3CHFEUR"`,
+  );
+});
+
+test("a fast probe uses an added field, and stands in an added method", async () => {
+  for (const [line, condition] of [
+    ["call", "LIVE.total > 0 && twice(1) == 2"],
+    ["last", "total == 15 && each == 5"],
+  ] as const) {
+    await rig.ok("jdwp_set_fast_breakpoint", { ...rig.at(line), ...APPROVED, condition });
+  }
+  const job = rig.run("app.Cart.run");
+  expect((await rig.next()).summary.at).toMatchObject({ className: "app.Cart", line: rig.line("call") });
+  expect((await rig.next()).summary.at).toMatchObject({ className: "app.Cart", line: rig.line("last") });
+  expect(await rig.finish(job)).toBe("30");
 });
 
 test("a step goes into an added method, through it and out again", async () => {

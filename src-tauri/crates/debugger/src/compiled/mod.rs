@@ -6,7 +6,6 @@ mod define;
 
 use std::sync::Arc;
 
-use hotproof_api::{ErrorCode, ToolError};
 use hotproof_java::snippet::{self, Order, THIS};
 use hotproof_java::syntax::Outline;
 use hotproof_jdwp::{Location, ObjectId};
@@ -15,7 +14,6 @@ pub use cache::SnippetCache;
 pub use compiler::{Compiler, rejected};
 pub(crate) use define::{byte_array, define_alone, trusted_lookup};
 
-use crate::breakpoints::pool_texts;
 use crate::calls::Runner;
 use crate::error::{Result, unless_gone};
 use crate::mirror::{ClassInfo, Local, Pin, modifier};
@@ -83,7 +81,6 @@ pub async fn prepare(session: &Session, sources: &dyn Sources, wish: Wish<'_>) -
             Ok(product) => product,
             Err(rejection) => return Result::Ok(Err(rejection)),
         };
-        refuse_added_members(session, text, &product.payload).await?;
         let function = define::define(&Runner::on(session, lease.cloned()), &product, class.loader).await?;
         let input = |(name, _): &(String, bool)| match locals.iter().rfind(|local| local.name == *name) {
             _ if name == THIS => Input::This,
@@ -97,24 +94,6 @@ pub async fn prepare(session: &Session, sources: &dyn Sources, wish: Wish<'_>) -
         rejection.message.extend(hidden.filter(|_| !rejection.unknown.is_empty()).map(|why| format!(" {why}")));
         rejected(&rejection, text).into()
     })
-}
-
-/// javac accepts them, and the JVM would then find no such member. One that this misses fails when it runs.
-async fn refuse_added_members(session: &Session, text: &str, payload: &[u8]) -> Result<()> {
-    let added = session.added_members().await?;
-    let is_named = |name: &str| text.match_indices(name).any(|(at, _)| !text[..at].ends_with(")."));
-    let is_used = |(class, name, descriptor): &&(String, String, String)| {
-        let has = |wanted: &str| pool_texts(payload).any(|it| it == wanted);
-        let path = class.replace('.', "/");
-        is_named(name)
-            && has(name)
-            && has(descriptor)
-            && pool_texts(payload).any(|it| it.contains(&path) || it == class)
-    };
-    let Some((_, name, _)) = added.iter().find(is_used) else { return Ok(()) };
-    let message = format!("A swap added {name}, which an expression that has to be compiled cannot use.");
-    let hint = "Use it in an expression without a lambda, a loop or a fast probe, or restart the program.";
-    Err(ToolError::new(ErrorCode::EvaluationFailed, message).hint(hint).into())
 }
 
 /// Of an object's class and all its supertypes, since source code may have no name for the class itself.

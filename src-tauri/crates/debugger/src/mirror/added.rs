@@ -137,23 +137,6 @@ impl Session {
         Ok(Arc::new(whole))
     }
 
-    /// The class, name and descriptor of every added field and method.
-    pub async fn added_members(&self) -> Result<Vec<(String, String, String)>> {
-        let (directory, mut members) = (self.directory().await?, Vec::new());
-        for name in &directory.companions {
-            for class in self.classes_of_type(&Type::class(name)).await? {
-                let host = written_in(name);
-                for field in class.fields.iter().filter(|it| !directory.is_removed(&class, it)) {
-                    members.push((host.to_owned(), field.name.clone(), field.signature.clone()));
-                }
-                for method in class.methods.iter().filter(|it| !directory.is_removed(&class, it)) {
-                    members.push((host.to_owned(), method.name.clone(), class.as_written(method).signature));
-                }
-            }
-        }
-        Ok(members)
-    }
-
     /// Whether a frame only passes a call on: to an override that a swap added, or from a method reference.
     pub async fn is_relay(&self, at: Location) -> Result<bool> {
         let (class, lines) = tokio::try_join!(self.class(at.class), self.lines(at.class, at.method))?;

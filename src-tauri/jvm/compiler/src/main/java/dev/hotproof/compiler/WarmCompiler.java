@@ -109,7 +109,7 @@ final class WarmCompiler {
     Product snippet(Order order, Map<String, byte[]> swapped) throws IOException {
         open(Collections.emptyList(), Collections.emptyList());
         MemoryFiles files = new MemoryFiles(disk, StandardLocation.CLASS_PATH, swapped, swapped::containsKey, new Outcome(0));
-        return new SnippetCompiler(javac, files, order).compile();
+        return new SnippetCompiler(javac, files, swapped.keySet(), order).compile();
     }
 
     private void setOutput(StandardLocation location, File folder) throws IOException {

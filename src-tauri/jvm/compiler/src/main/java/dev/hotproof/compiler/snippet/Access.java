@@ -77,7 +77,7 @@ final class Access implements Opcodes {
                     .forEach(it -> found.add(it.access));
             for (int access : found) {
                 boolean isOpen = library.isOwn(node.name) ? node == user || !has(access, ACC_PRIVATE)
-                        : has(access, ACC_PUBLIC);
+                        : has(access, ACC_PUBLIC) && !library.wasSwapped(node.name);
                 return isOpen && library.isVisible(owner) && real.equals(name) ? null : new Member(node.name, access);
             }
         }

@@ -25,12 +25,14 @@ final class Library {
     private static final ClassLoader JDK = ClassLoader.getSystemClassLoader().getParent();
 
     private final JavaFileManager files;
+    private final Set<String> swapped;
     private final Map<String, Optional<ClassNode>> read = new HashMap<>();
     private final Set<String> ofJdk = new LinkedHashSet<>();
     private final Set<String> own = new LinkedHashSet<>();
 
-    Library(JavaFileManager files) {
+    Library(JavaFileManager files, Set<String> swapped) {
         this.files = files;
+        this.swapped = swapped;
     }
 
     static boolean has(int access, int flags) {
@@ -92,6 +94,11 @@ final class Library {
     /** Whether it is one of the snippet's. */
     boolean isOwn(String name) {
         return own.contains(name);
+    }
+
+    /** The JVM may have its members elsewhere than they are written, or with other access. */
+    boolean wasSwapped(String name) {
+        return swapped.contains(name.replace('/', '.'));
     }
 
     boolean isJdk(String name) {

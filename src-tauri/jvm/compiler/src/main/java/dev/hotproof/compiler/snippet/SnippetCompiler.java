@@ -10,6 +10,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -45,10 +46,10 @@ public final class SnippetCompiler {
     private final Names names;
     private final List<ByteArrayOutputStream> written = new ArrayList<>();
 
-    public SnippetCompiler(JavaCompiler javac, JavaFileManager files, Order order) {
+    public SnippetCompiler(JavaCompiler javac, JavaFileManager files, Set<String> swapped, Order order) {
         this.javac = javac;
         this.order = order;
-        library = new Library(files);
+        library = new Library(files, swapped);
         scope = new Scope(library, order);
         draft = new Draft(order, library, scope);
         tokens = draft.tokens;

@@ -12,7 +12,12 @@ import java.lang.invoke.MethodHandles.Lookup;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Array;
 import java.security.ProtectionDomain;
+import java.lang.reflect.Field;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
 
@@ -21,6 +26,8 @@ import java.util.function.BiFunction;
  * access to. It is sent there alone, so it has no nested class and uses only {@code java.base}.
  */
 public final class SnippetLoader extends ClassLoader {
+    private static final String LINKS = "dev.hotproof.boot.Links";
+
     private final Map<String, byte[]> classes = new HashMap<>();
     private final Lookup trusted;
     private final BiFunction<Object, Class<?>, Object> behindProxy;
@@ -100,8 +107,97 @@ public final class SnippetLoader extends ClassLoader {
     public static CallSite link(Lookup caller, String action, MethodType type, String owner, String name,
             String descriptor) throws ReflectiveOperationException {
         SnippetLoader loader = (SnippetLoader) caller.lookupClass().getClassLoader();
-        MethodHandle handle = loader.find(action, loader.type(owner), name, descriptor, type.parameterCount());
+        Class<?> declaring = loader.type(owner);
+        MethodHandle handle = null;
+        for (Class<?> companion : loader.companions(declaring)) {
+            handle = handle != null ? handle : loader.findAdded(action, declaring, companion, name, descriptor);
+        }
+        handle = handle != null ? handle : loader.find(action, declaring, name, descriptor, type.parameterCount());
         return new ConstantCallSite(handle.asFixedArity().asType(type));
+    }
+
+    /** The classes in which the agent keeps the members that swaps added to {@code owner}. */
+    private List<Class<?>> companions(Class<?> owner) throws ReflectiveOperationException {
+        Object directory;
+        try {
+            directory = trusted.findStaticGetter(links(), "directory", String.class).invoke();
+        } catch (ClassNotFoundException noAgent) {
+            directory = null;
+        } catch (Throwable failure) {
+            throw new ReflectiveOperationException(failure);
+        }
+        List<Class<?>> found = new ArrayList<>();
+        for (String line : String.valueOf(directory).split("\n")) {
+            if (line.startsWith("+" + owner.getName() + "$Hotproof_")) {
+                found.add(Class.forName(line.substring(1), false, owner.getClassLoader()));
+            }
+        }
+        return found;
+    }
+
+    /** Null unless the member is in this companion. It is linked as the swapped code itself links it. */
+    private MethodHandle findAdded(String action, Class<?> owner, Class<?> companion, String name, String descriptor)
+            throws ReflectiveOperationException {
+        switch (action) {
+            case "get":
+            case "put":
+                if (!hasField(companion, name, descriptor, Modifier.TRANSIENT)) {
+                    return null;
+                }
+                MethodType access = action.equals("get") ? methodType(type(descriptor), owner)
+                        : methodType(void.class, owner, type(descriptor));
+                return onTarget(linked("field", trusted.in(companion), name + "$values", access, companion.getName()), owner);
+            case "getStatic":
+            case "putStatic":
+                return hasField(companion, name, descriptor, 0) ? find(action, companion, name, descriptor, 0) : null;
+            case "static":
+                return moved(companion, name, method(descriptor), 0);
+            case "exact":
+                MethodHandle exact = moved(companion, name, method(descriptor).insertParameterTypes(0, owner), Modifier.FINAL);
+                return exact == null ? null : onTarget(exact, owner);
+            case "virtual":
+                MethodType call = method(descriptor).insertParameterTypes(0, owner);
+                return moved(companion, name, call, Modifier.FINAL) == null ? null : linked("virtual", trusted, name, call);
+            case "new":
+                MethodType making = method(descriptor).insertParameterTypes(0, owner).changeReturnType(owner);
+                MethodHandle factory = moved(companion, "new$", making, Modifier.FINAL);
+                return factory == null ? null : MethodHandles.insertArguments(factory.asFixedArity(), 0, (Object) null);
+            default:
+                return null;
+        }
+    }
+
+    /** In a companion, {@code transient} marks what stands for an instance field. */
+    private boolean hasField(Class<?> companion, String name, String descriptor, int mark) {
+        for (Field field : companion.getDeclaredFields()) {
+            if (field.getName().equals(name) && field.getType() == type(descriptor)) {
+                return (field.getModifiers() & Modifier.TRANSIENT) == mark;
+            }
+        }
+        return false;
+    }
+
+    /** There, {@code final} marks a method whose first parameter is its receiver. */
+    private MethodHandle moved(Class<?> companion, String name, MethodType type, int mark) throws IllegalAccessException {
+        for (Method method : companion.getDeclaredMethods()) {
+            if (method.getName().equals(name) && (method.getModifiers() & Modifier.FINAL) == mark
+                    && type.equals(methodType(method.getReturnType(), method.getParameterTypes()))) {
+                return trusted.unreflect(method);
+            }
+        }
+        return null;
+    }
+
+    private static Class<?> links() throws ClassNotFoundException {
+        return Class.forName(LINKS, false, null);
+    }
+
+    private static MethodHandle linked(String bootstrap, Object... arguments) throws ReflectiveOperationException {
+        Class<?>[] types = new Class<?>[arguments.length];
+        for (int i = 0; i < types.length; i++) {
+            types[i] = arguments[i].getClass();
+        }
+        return ((CallSite) links().getMethod(bootstrap, types).invoke(null, arguments)).getTarget();
     }
 
     private MethodHandle find(String action, Class<?> owner, String name, String descriptor, int count)
