@@ -202,7 +202,7 @@ describe("call", () => {
     const { workspace, main } = hello();
     const tool = "list_debug_tools_run_configurations";
     const filtered = await workspace.hotproof(["call", tool, "-"], { stdin: '\ufeff{"moduleName": "other"}\r\n' });
-    expect(JSON.parse(filtered.stdout)).toEqual({ count: 0, configurations: [] });
+    expect(JSON.parse(filtered.stdout)).toEqual({ count: 0, configurations: [], notes: [] });
 
     const input = { mainClassNameContains: main };
     const args = ["--project", workspace.root, "call", tool, JSON.stringify(input), "--json"];

@@ -96,8 +96,20 @@ impl<'a> Evaluator<'a> {
 
     async fn agent_runs_a_call(&self) -> Eval<bool> {
         let Some(calls) = self.boot_class(CALLS).await? else { return Ok(false) };
-        let Some(field) = calls.field("anyRunning") else { return Ok(false) };
-        Ok(self.static_value(&calls, field).await? == Value::Boolean(true))
+        let field =
+            calls.field("RUNNING").ok_or_else(|| problem("This JVM has the agent of another version of Hotproof."))?;
+        let holder = self.static_value(&calls, field).await?.object();
+        let count = async {
+            let mut running = holder;
+            for name in ["value", "calls"] {
+                let Some(holder) = running else { return Ok(0) };
+                running = self.session.referent(holder, name).await?;
+            }
+            let Some(running) = running else { return Ok(0) };
+            self.session.array_length(running).await
+        };
+        // A list that was collected meanwhile has been replaced, so calls are coming and going.
+        Ok(unless_gone(count.await)?.is_none_or(|count| count > 0))
     }
 
     /// Code that an evaluation runs must not count towards the proof of an `invoke_java_method` call.

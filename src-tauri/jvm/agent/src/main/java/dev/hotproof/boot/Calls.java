@@ -46,6 +46,7 @@ public final class Calls {
     private static final long LINGER_MILLIS = 60_000;
     private static final int MOST_LINGERING = 8;
     private static final ThreadLocal<ThreadState> STATES = new ThreadLocal<>();
+    /** The debugger reads this and {@link Running#calls} by name. */
     private static final AtomicReference<Running> RUNNING = new AtomicReference<>(new Running(new Call[0], 0));
 
     private Calls() {}
