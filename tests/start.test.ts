@@ -87,7 +87,10 @@ describe("a Linux machine that lacks something", () => {
   });
 
   test.each([
-    ["apt-get", /sudo apt-get update && sudo apt-get install -y .*libwebkit2gtk-4.1-dev.* webkit2gtk-driver xvfb$/m],
+    [
+      "apt-get",
+      /sudo apt-get update && sudo apt-get install -y .*libwebkit2gtk-4.1-dev.* webkit2gtk-driver xvfb .*socat$/m,
+    ],
     ["dnf", /sudo dnf install -y .*webkit2gtk4.1-devel/],
     ["pacman", /sudo pacman -S .*webkit2gtk-4.1/],
   ])("is given the one %s command when sudo wants a password", async (manager, command) => {
@@ -110,7 +113,8 @@ describe("a Linux machine that lacks something", () => {
   });
 
   test("is told when a JDK variable names another version", async () => {
-    const complete = { ...TOOLCHAINS, "pkg-config": "", WebKitWebDriver: "", Xvfb: "" };
+    const needed = "pkg-config WebKitWebDriver Xvfb initdb postgres psql unshare nsenter mount ip socat".split(" ");
+    const complete = { ...TOOLCHAINS, ...Object.fromEntries(needed.map((program) => [program, ""])) };
     const { code, stderr } = await onMachine("test.js", 1000, complete, { HOTPROOF_TEST_JDK25: JDK17.home });
     expect(stderr).toContain(`HOTPROOF_TEST_JDK25 is ${JDK17.home}, which is not the home of a JDK 25.`);
     expect(code).toBe(1);
