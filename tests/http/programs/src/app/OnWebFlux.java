@@ -71,7 +71,8 @@ public class OnWebFlux {
 
     @RequestMapping("/endless")
     Flux<String> endless() {
-        return Flux.interval(Duration.ofMillis(20)).map(tick -> Work.task() + "\n").doOnCancel(() -> System.out.println("hung up"));
+        return Flux.interval(Duration.ofMillis(20)).onBackpressureDrop()
+                .map(tick -> Work.task() + "\n").doOnCancel(() -> System.out.println("hung up"));
     }
 
     @RequestMapping("/fail")
