@@ -2,7 +2,7 @@ import { defineConfig } from "vitest/config";
 
 export default defineConfig({
   test: {
-    include: ["bench/conditions.ts", "bench/reruns.ts", "bench/logs.ts"],
+    include: ["bench/{verdicts,scale,capture,reruns,conditions,round-trips,peers,logs}.ts"],
     fileParallelism: false,
     testTimeout: 900_000,
     disableConsoleIntercept: true,
