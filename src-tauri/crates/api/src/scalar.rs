@@ -1,8 +1,9 @@
-//! Ids and times.
+//! Ids, counts and times.
 
 use std::{
     fmt,
-    time::{SystemTime, UNIX_EPOCH},
+    path::Path,
+    time::{Duration, SystemTime, UNIX_EPOCH},
 };
 
 use schemars::JsonSchema;
@@ -57,6 +58,14 @@ text_id!(
     InvocationId
 );
 
+/// How long a command waits unless its input says otherwise.
+pub const DEFAULT_WAIT: Duration = Duration::from_secs(30);
+
+/// A count as replies carry it.
+pub fn count(number: usize) -> u32 {
+    number.try_into().unwrap_or(u32::MAX)
+}
+
 /// Milliseconds since 1970. They stay far below 2^53, so JavaScript reads them exactly.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, Type)]
 #[serde(transparent)]
@@ -65,5 +74,10 @@ pub struct EpochMillis(#[specta(type = specta_typescript::Number)] pub u64);
 impl EpochMillis {
     pub fn now() -> Self {
         Self(SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |elapsed| elapsed.as_millis() as u64))
+    }
+
+    /// When a file was last written.
+    pub fn modified(file: &Path) -> Option<Self> {
+        Some(Self(file.metadata().ok()?.modified().ok()?.duration_since(UNIX_EPOCH).ok()?.as_millis() as u64))
     }
 }

@@ -8,6 +8,7 @@ use futures_util::future::try_join_all;
 use hotproof_jdwp::commands::array;
 use hotproof_jdwp::{ObjectId, Value};
 
+use crate::agent_classes::IDENTITY;
 use crate::calls::Runner;
 use crate::error::{DebuggerError, Result, unless_gone};
 use crate::inspect;
@@ -27,7 +28,7 @@ pub struct JvmFacts {
 }
 
 pub async fn instance_id(session: &Session) -> Result<Option<String>> {
-    inspect::text(session, inspect::static_field(session, "dev.hotproof.boot.Identity", "INSTANCE_ID").await?).await
+    inspect::text(session, inspect::static_field(session, IDENTITY, "INSTANCE_ID").await?).await
 }
 
 pub async fn read(session: &Session) -> Result<JvmFacts> {

@@ -1,6 +1,7 @@
 //! Debugging a JVM through JDWP. A [`Debugger`] is one session, which reads and swaps classes and calls methods
 //! without an agent. A [`Desk`] adds breakpoints, stops, values and evaluation, and outlives a session.
 
+mod agent_classes;
 mod breakpoints;
 mod calls;
 mod classes;
@@ -23,6 +24,7 @@ mod values;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use agent_classes::INSTALLER;
 pub use breakpoints::top_level;
 pub use calls::{Argument, Call, CallOutcome, Receiver, Returned};
 pub use classes::{LiveClass, OldFrame};
@@ -34,7 +36,6 @@ pub use eval::check_syntax;
 pub use facts::JvmFacts;
 pub use probes::{ClassFiles, ProbeHost};
 pub use sources::{SourceFile, Sources, nearest};
-pub use tunnel::INSTALLER;
 
 use hotproof_jdwp::{EventKind, Modifier, SuspendPolicy};
 use session::Session;

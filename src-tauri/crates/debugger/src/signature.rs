@@ -2,9 +2,6 @@
 
 use hotproof_java::types::Type;
 
-/// How the names of the classes that Hotproof puts into a target start.
-pub const AGENT_PACKAGES: [&str; 2] = ["dev.hotproof.agent.", "dev.hotproof.boot."];
-
 pub fn of_class(name: &str) -> String {
     format!("L{};", name.replace('.', "/"))
 }

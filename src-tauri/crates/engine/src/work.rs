@@ -5,6 +5,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+pub use hotproof_api::scalar::{DEFAULT_WAIT, count};
 use hotproof_api::{
     Caller, ToolError,
     swap::{Step, StepStatus},
@@ -12,7 +13,6 @@ use hotproof_api::{
 use sha2::{Digest, Sha256};
 use tokio::task::JoinError;
 
-pub const DEFAULT_WAIT: Duration = Duration::from_secs(30);
 pub const LONGEST_WAIT: Duration = Duration::from_secs(120);
 
 /// A wait as a parameter gives it.
@@ -61,10 +61,6 @@ pub fn new_id(kind: &str) -> String {
 
 pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
     Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
-pub fn count(number: usize) -> u32 {
-    number.try_into().unwrap_or(u32::MAX)
 }
 
 /// `1 class`, `2 classes`.

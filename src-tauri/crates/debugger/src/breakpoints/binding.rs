@@ -164,7 +164,7 @@ async fn of_exception(session: &Session, class: &ClassInfo, target: &Target) -> 
         return Ok(Err(format!("{} is not a Throwable.", class.name)));
     }
     let skipped =
-        not_thrown_in.iter().cloned().chain(crate::signature::AGENT_PACKAGES.map(|start| format!("{start}*")));
+        not_thrown_in.iter().cloned().chain(crate::agent_classes::AGENT_PACKAGES.map(|start| format!("{start}*")));
     let mut modifiers = vec![Modifier::ExceptionOnly { class: class.id, caught: *caught, uncaught: *uncaught }];
     modifiers
         .extend(thrown_in.clone().map(Modifier::ClassMatch).into_iter().chain(skipped.map(Modifier::ClassExclude)));

@@ -4,12 +4,12 @@ use hotproof_java::snippet::Product;
 use hotproof_jdwp::commands::{array, array_type, reference_type};
 use hotproof_jdwp::{ClassId, MethodId, ObjectId, Untagged, Value};
 
+use crate::agent_classes::SNIPPET_LOADER;
 use crate::calls::{FOR_NAME, Runner};
 use crate::error::{DebuggerError, Result};
 use crate::inspect;
 use crate::mirror::Pin;
 
-const LOADER: &str = "dev.hotproof.compiler.snippet.SnippetLoader";
 const LOOKUP: &str = "java.lang.invoke.MethodHandles$Lookup";
 const MAX_ATTEMPTS: usize = 20;
 
@@ -48,10 +48,10 @@ pub(crate) async fn define_alone(runner: &Runner<'_>, name: &str, bytes: &[u8]) 
 }
 
 async fn define_loader(runner: &Runner<'_>, bytes: &[u8]) -> Result<(ClassId, MethodId, Pin)> {
-    let (class, home) = define_alone(runner, LOADER, bytes).await?;
+    let (class, home) = define_alone(runner, SNIPPET_LOADER, bytes).await?;
     let methods = runner.session.send(reference_type::Methods { class }).await?;
     let load = methods.iter().find(|method| method.name == "load");
-    let load = load.ok_or_else(|| DebuggerError::Unexpected(format!("{LOADER} has no method load")))?;
+    let load = load.ok_or_else(|| DebuggerError::Unexpected(format!("{SNIPPET_LOADER} has no method load")))?;
     Ok((class, load.id, home))
 }
 

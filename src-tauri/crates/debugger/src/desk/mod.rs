@@ -26,6 +26,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use hotproof_api::debug::{Dropped, EventType, SessionHealth, VmVersion};
+use hotproof_api::scalar::count;
 use hotproof_api::{ClientId, ErrorCode, ToolError};
 use hotproof_jdwp::ThreadId;
 use hotproof_jdwp::commands::vm;
@@ -60,10 +61,6 @@ pub struct Client {
     pub id: ClientId,
     /// With no other client there, all that is on the desk is its own to remove.
     pub is_alone: bool,
-}
-
-fn count(number: usize) -> u32 {
-    number.try_into().unwrap_or(u32::MAX)
 }
 
 impl Desk {

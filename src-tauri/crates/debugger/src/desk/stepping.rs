@@ -5,6 +5,7 @@ use std::sync::Arc;
 use hotproof_api::debug::{
     EventType, ForceReturnInput, PopFrameInput, StepInput, StepIntoInput, StopCause, ThreadRef, WaitStatus, Waited,
 };
+use hotproof_api::scalar::DEFAULT_WAIT;
 use hotproof_api::{ClientId, ToolError};
 use hotproof_java::bytecode;
 use hotproof_jdwp::commands::{Frame, method, stack_frame, thread};
@@ -14,12 +15,12 @@ use hotproof_jdwp::{
 };
 
 use super::threads::{JDK, is_jdk};
-use super::waiting::{DEFAULT_WAIT, waited};
+use super::waiting::waited;
 use super::{Client, Desk};
+use crate::agent_classes::AGENT_PACKAGES;
 use crate::error::{DebuggerError, Result, unless};
 use crate::mirror::modifier;
 use crate::session::{Request, Session};
-use crate::signature::AGENT_PACKAGES;
 use crate::suspension::{Cause, Lease, Proposal};
 
 /// A step that has begun. Dropping it clears its requests.

@@ -64,7 +64,7 @@ pub fn is_system(thread_name: &str) -> bool {
 }
 
 pub fn is_noise(class_name: &str) -> bool {
-    NOISE.iter().chain(&crate::signature::AGENT_PACKAGES).any(|start| class_name.starts_with(start))
+    NOISE.iter().chain(&crate::agent_classes::AGENT_PACKAGES).any(|start| class_name.starts_with(start))
         || class_name.contains("$$")
 }
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use hotproof_api::debug::{BindingState, BreakpointId, Stop, Suspend, WaitInput, WaitStatus, Waited};
+use hotproof_api::scalar::DEFAULT_WAIT;
 use hotproof_api::{ClientId, ToolError};
 use hotproof_jdwp::ThreadId;
 
@@ -15,7 +16,6 @@ use crate::error::{DebuggerError, Result};
 use crate::session::Session;
 use crate::suspension::{HeldStop, Ledger};
 
-pub const DEFAULT_WAIT: Duration = Duration::from_secs(30);
 const MAX_REASONS: usize = 10;
 
 pub fn waited(status: WaitStatus, stop: Option<Stop>) -> Waited {

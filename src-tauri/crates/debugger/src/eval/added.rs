@@ -10,10 +10,11 @@ use super::fault::{Eval, Fault, null_pointer, problem};
 use super::invoke::{CoreMethod, Dispatch};
 use super::operand::Operand;
 use super::places::is_static;
+use crate::agent_classes::ADDED_FIELD;
 use crate::mirror::{AddedValue, ClassInfo, Field, Method, modifier};
 
-const GET: CoreMethod = ("dev.hotproof.boot.AddedField", "get", "(Ljava/lang/Object;)Ljava/lang/Object;");
-const SET: CoreMethod = ("dev.hotproof.boot.AddedField", "set", "(Ljava/lang/Object;Ljava/lang/Object;)V");
+const GET: CoreMethod = (ADDED_FIELD, "get", "(Ljava/lang/Object;)Ljava/lang/Object;");
+const SET: CoreMethod = (ADDED_FIELD, "set", "(Ljava/lang/Object;Ljava/lang/Object;)V");
 
 fn gone(name: &str) -> Fault {
     problem(format!("A swap has just removed {name}."))

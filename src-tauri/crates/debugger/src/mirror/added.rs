@@ -9,6 +9,7 @@ use hotproof_jdwp::commands::{GenericMember, object, reference_type};
 use hotproof_jdwp::{Location, ObjectId, Value};
 
 use super::{ClassInfo, Field, Method, modifier};
+use crate::agent_classes::LINKS;
 use crate::error::{Result, unless_gone};
 use crate::inspect;
 use crate::session::Session;
@@ -42,7 +43,7 @@ pub enum AddedValue {
 
 impl Directory {
     pub(super) async fn read(session: &Session) -> Result<Arc<Directory>> {
-        let field = inspect::static_field(session, "dev.hotproof.boot.Links", "directory").await?;
+        let field = inspect::static_field(session, LINKS, "directory").await?;
         let text = inspect::text(session, field).await?.unwrap_or_default();
         let marked = |mark: char| text.lines().filter_map(move |line| line.strip_prefix(mark)).map(str::to_owned);
         Ok(Arc::new(Directory { companions: marked('+').collect(), removed: marked('-').collect() }))

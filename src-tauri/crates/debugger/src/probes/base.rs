@@ -9,11 +9,10 @@ use hotproof_java::class::literals;
 use hotproof_jdwp::ClassId;
 
 use super::ProbeHost;
+use crate::agent_classes::COUNTERS;
 use crate::classes;
 use crate::error::Result;
 use crate::session::Session;
-
-const COUNTERS: &str = "dev.hotproof.boot.Counters";
 
 /// The class with these probes and no others.
 pub async fn rewritten(

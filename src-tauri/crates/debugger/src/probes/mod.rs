@@ -20,7 +20,7 @@ use tokio::sync::OnceCell;
 
 pub use base::rewritten;
 pub use ring::{Outcome, Record};
-pub use runtime::{Description, Found, Mode, Probe, Runtime, SITE_CLASS, leftovers};
+pub use runtime::{Description, Found, Mode, Probe, Runtime, leftovers};
 pub use sites::{Placed, place};
 pub use spec::{Fast, Probing};
 

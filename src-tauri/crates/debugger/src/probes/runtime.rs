@@ -11,14 +11,13 @@ use serde_json::json;
 
 use super::ProbeHost;
 use super::ring::Cursor;
+use crate::agent_classes::{PROBE_CLASS, SITE_CLASS};
 use crate::calls::Runner;
 use crate::error::{DebuggerError, Result};
 use crate::inspect;
 use crate::mirror::Pin;
 use crate::session::{Request, Session};
 
-const PROBE_CLASS: &str = "dev.hotproof.boot.FastProbe";
-pub const SITE_CLASS: &str = "dev.hotproof.boot.FastSite";
 const PULSE: Duration = Duration::from_secs(1);
 /// In the target's ticks of half a second.
 const CREDIT: i32 = 10;

@@ -7,7 +7,8 @@ use hotproof_api::debug::BreakpointId;
 use hotproof_java::bytecode::ProbeSite;
 use hotproof_jdwp::{ClassId, Location, MethodId, Value};
 
-use super::runtime::{Mode, Probe, SITE_CLASS, unexpected};
+use super::runtime::{Mode, Probe, unexpected};
+use crate::agent_classes::{PROBE_CLASS, SITE_CLASS};
 use crate::breakpoints::Spec;
 use crate::calls::Runner;
 use crate::compiled::{self, Input, Snippet, Wish};
@@ -55,7 +56,8 @@ pub async fn place(
         |snippet: &Option<Arc<Snippet>>| snippet.as_ref().map_or(Value::Null, |it| it.function.object.into());
     let split = Value::Int(condition.as_ref().map_or(0, |snippet| snippet.inputs.len() as i32));
     let host = admit(&runner, at.class, &class.name).await?;
-    let add = format!("{SITE_CLASS}.add(Ldev/hotproof/boot/FastProbe;Ljava/lang/Class;{FUNCTION}{FUNCTION}I)");
+    let probe_type = crate::signature::of_class(PROBE_CLASS);
+    let add = format!("{SITE_CLASS}.add({probe_type}Ljava/lang/Class;{FUNCTION}{FUNCTION}I)");
     let arguments = [probe.object.object.into(), host, function(&condition), function(&expression), split];
     let Value::Int(number) = runner.run(&add, &arguments).await? else { return Err(unexpected("gave no number")) };
     for (input, object) in marks {

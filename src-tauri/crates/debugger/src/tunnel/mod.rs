@@ -10,15 +10,13 @@ use hotproof_jdwp::commands::reference_type;
 use tokio::io::DuplexStream;
 
 use crate::Debugger;
+use crate::agent_classes::{INSTALLER, TUNNEL};
 use crate::calls::Runner;
 use crate::compiled::{byte_array, define_alone, trusted_lookup};
 use crate::error::{DebuggerError, Result};
 use crate::inspect;
 use crate::session::Session;
 
-/// The class of the agent's jar that has a JVM load that jar.
-pub const INSTALLER: &str = "dev.hotproof.agent.remote.Installer";
-const TUNNEL: &str = "dev.hotproof.boot.Tunnel";
 const LOAD_TIMEOUT: Duration = Duration::from_secs(120);
 const LOAD_POLL: Duration = Duration::from_millis(50);
 

@@ -1,6 +1,6 @@
 //! The pre/post scripts that a project stores.
 
-use std::{path::PathBuf, time::UNIX_EPOCH};
+use std::path::PathBuf;
 
 use hotproof_api::{
     Choice, EpochMillis, ErrorCode, ToolError,
@@ -23,8 +23,7 @@ fn all(engine: &Engine) -> Vec<(ScriptInfo, PathBuf)> {
             let path = folder.join(format!("{name}.java"));
             let Ok(metadata) = path.metadata() else { continue };
             if found.iter().all(|(known, _)| known.name != name) {
-                let age = metadata.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
-                let modified_at = EpochMillis(age.unwrap_or_default().as_millis() as u64);
+                let modified_at = EpochMillis::modified(&path).unwrap_or_default();
                 let size_bytes = metadata.len().try_into().unwrap_or(u32::MAX);
                 found.push((ScriptInfo { name, file: engine.shown(&path), size_bytes, modified_at }, path));
             }

@@ -28,7 +28,9 @@ impl Connection {
     }
 
     pub(super) fn name_with(&self, status: Option<&AgentStatus>) -> String {
-        let known = self.jvm.given_name.clone().or_else(|| status?.application_name.clone());
+        // A test that starts the application's Spring context must not pass for the application.
+        let of_tests = self.jvm.configuration.as_ref().filter(|_| self.runs_tests());
+        let known = self.jvm.given_name.as_ref().or(of_tests).cloned().or_else(|| status?.application_name.clone());
         known.unwrap_or_else(|| short_name(&self.jvm.main_class).to_owned())
     }
 

@@ -7,7 +7,7 @@ use std::{
     io::Read,
     path::{Path, PathBuf},
     sync::{Arc, Weak},
-    time::{Duration, Instant, UNIX_EPOCH},
+    time::{Duration, Instant},
 };
 
 use futures_util::{FutureExt, future::BoxFuture};
@@ -53,7 +53,7 @@ struct State {
 }
 
 fn modified(path: &Path) -> Option<u64> {
-    Some(path.metadata().ok()?.modified().ok()?.duration_since(UNIX_EPOCH).ok()?.as_millis() as u64)
+    hotproof_api::EpochMillis::modified(path).map(|at| at.0)
 }
 
 fn stem(path: &Path) -> &str {

@@ -37,10 +37,7 @@ fn cause(Reloaded { connection, reload, .. }: &Reloaded) -> Option<String> {
     match &reload.operation.error {
         Some(error) => matches!(error.code, ErrorCode::HotswapClassStructureChanged | ErrorCode::HotswapFailed)
             .then(|| error.message.replace(", so nothing was swapped", "")),
-        None => {
-            let caveats = connection.ledger.lock().outstanding(None).into_iter().rev().flat_map(|it| it.caveats);
-            caveats.into_iter().find(swap::ends_with_restart).map(|caveat| caveat.message)
-        }
+        None => connection.ledger.lock().caveat_for_restart().map(|caveat| caveat.message.clone()),
     }
 }
 

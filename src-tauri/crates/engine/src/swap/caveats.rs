@@ -24,11 +24,19 @@ pub struct Standing {
     /// A fingerprint of what the source says.
     wanted: String,
     pub in_force: bool,
+    /// It waits for the user's own build, which a restart does not run.
+    #[serde(default)]
+    outlasts_restart: bool,
 }
 
 impl Standing {
     pub fn new(kind: CaveatKind, subject: &str, wanted: String, message: String) -> Self {
-        Self { caveat: Caveat { kind, message }, subject: subject.into(), in_effect: None, wanted, in_force: true }
+        let caveat = Caveat { kind, message };
+        Self { caveat, subject: subject.into(), in_effect: None, wanted, in_force: true, outlasts_restart: false }
+    }
+
+    pub(super) fn until_built(self) -> Self {
+        Self { outlasts_restart: true, ..self }
     }
 
     fn is_about(&self, other: &Standing) -> bool {
@@ -39,6 +47,12 @@ impl Standing {
 impl Ledger {
     fn in_force(&mut self) -> impl Iterator<Item = &mut Standing> {
         self.edits.iter_mut().flat_map(|edit| &mut edit.caveats).filter(|standing| standing.in_force)
+    }
+
+    /// A caveat that a restart would end, from the latest edit that has one.
+    pub fn caveat_for_restart(&self) -> Option<&Caveat> {
+        let mut standing = self.edits.iter().rev().flat_map(|edit| &edit.caveats);
+        standing.find(|it| it.in_force && !it.outlasts_restart).map(|it| &it.caveat)
     }
 
     /// Lets a new caveat take the place of an earlier one. None when the edit has gone back to what is in effect.

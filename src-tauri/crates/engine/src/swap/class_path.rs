@@ -1,13 +1,13 @@
 //! Reading a JVM's class path from disk, for a JVM that has no agent to do it.
 
 use std::{
-    fs::{self, File},
+    fs::File,
     io::Read,
     path::{Path, PathBuf},
-    time::UNIX_EPOCH,
 };
 
 use hotproof_api::EpochMillis;
+use percent_encoding::percent_decode_str;
 use zip::ZipArchive;
 
 const MAX_FILE_BYTES: u64 = 64 << 20;
@@ -73,23 +73,13 @@ fn named_in_manifest(entry: &mut Entry) -> Option<Vec<String>> {
 
 fn path_of(url: &str) -> String {
     let escaped = url.strip_prefix(if cfg!(windows) { "file:/" } else { "file:" }).unwrap_or(url);
-    let mut parts = escaped.split('%');
-    let mut bytes = Vec::from(parts.next().unwrap_or_default());
-    for part in parts {
-        match part.split_at_checked(2).and_then(|(hex, rest)| Some((u8::from_str_radix(hex, 16).ok()?, rest))) {
-            Some((byte, rest)) => bytes.extend([byte].into_iter().chain(rest.bytes())),
-            None => bytes.extend([b'%'].into_iter().chain(part.bytes())),
-        }
-    }
-    String::from_utf8_lossy(&bytes).into_owned()
+    percent_decode_str(escaped).decode_utf8_lossy().into_owned()
 }
 
 fn read(content: impl Read, file: &Path) -> Option<Found> {
     let mut bytes = Vec::new();
     content.take(MAX_FILE_BYTES).read_to_end(&mut bytes).ok()?;
-    let modified =
-        fs::metadata(file).and_then(|it| it.modified()).ok().and_then(|at| at.duration_since(UNIX_EPOCH).ok());
-    Some(Found { bytes, modified_at: modified.map(|since| EpochMillis(since.as_millis() as u64)) })
+    Some(Found { bytes, modified_at: EpochMillis::modified(file) })
 }
 
 #[cfg(all(test, unix))]

@@ -33,7 +33,7 @@ pub use edit::{Edit, Judgement};
 pub use ledger::Ledger;
 pub use preview::Preview;
 pub use reload::rerun::{Rerun, beyond_a_swap, for_rerun, is_edit, not_compiled};
-pub use reload::restarted::{Carried, ends_with_restart, finish as finish_restart};
+pub use reload::restarted::{Carried, finish as finish_restart};
 pub use reload::revert::revert;
 pub use survey::{Workbench, watch_restarts};
 pub use target::class_path;

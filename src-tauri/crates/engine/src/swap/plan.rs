@@ -1,6 +1,6 @@
 //! From the classes that differ to what is swapped, what is counted, and the ledger as it will then be.
 
-use std::{collections::BTreeMap, time::UNIX_EPOCH};
+use std::collections::BTreeMap;
 
 use hotproof_api::{EpochMillis, swap::CaveatKind};
 
@@ -16,13 +16,8 @@ use crate::agent::messages::{Bytes, ClassState, CountedMethod, SwapClass, Watche
 /// Leaves out the classes that the JVM has never had, unless they belong to the edit: written since it started, or
 /// used by code that is swapped. A project may hold other programs than this one.
 pub fn belonging_to_edit(differences: Vec<Difference>, started_at: EpochMillis) -> Vec<Difference> {
-    let is_recent = |class: &Difference| {
-        let modified = std::fs::metadata(&class.compiled.source).and_then(|metadata| metadata.modified());
-        modified
-            .ok()
-            .and_then(|at| at.duration_since(UNIX_EPOCH).ok())
-            .is_some_and(|at| at.as_millis() > started_at.0.into())
-    };
+    let is_recent =
+        |class: &Difference| EpochMillis::modified(&class.compiled.source).is_some_and(|at| at > started_at);
     let (mut chosen, mut others): (Vec<_>, Vec<_>) =
         differences.into_iter().partition(|class| class.state != ClassState::Absent || is_recent(class));
     let mut next = 0;

@@ -12,11 +12,12 @@ use hotproof_jdwp::{
     Value,
 };
 
+use crate::agent_classes::SITE_CLASS;
 use crate::breakpoints::Spec;
 use crate::desk::Desk;
 use crate::error::{Result, unless, unless_gone};
 use crate::inspect;
-use crate::probes::{Landing, Mode, Outcome, SITE_CLASS};
+use crate::probes::{Landing, Mode, Outcome};
 use crate::session::Session;
 use crate::suspension::{Cause, Proposal};
 

@@ -9,7 +9,7 @@ use std::{
 use hotproof_api::{
     Caller, EpochMillis, OperationId, ToolError,
     session::{EditText, FileEdit},
-    swap::{Caveat, CaveatKind, Operation, OperationStatus, StepStatus},
+    swap::{Operation, OperationStatus, StepStatus},
 };
 use hotproof_debugger::top_level;
 use hotproof_java::{Class, diff};
@@ -41,11 +41,6 @@ const NOT_THE_SOURCES: &str =
     "The sources have changed while the program restarted, so it may not have all of the edit.";
 /// What runs as a class or an object is made. javac builds an enum's constants in `$values`.
 const INITIALISERS: [&str; 3] = ["<clinit>", "<init>", "$values"];
-
-/// A launch builds no more than a reload does, but it does take libraries and a module's descriptor anew.
-pub fn ends_with_restart(caveat: &Caveat) -> bool {
-    caveat.kind != CaveatKind::NotBuilt || caveat.message.contains("until a restart")
-}
 
 /// The edit to judge, as it is taken from one JVM to the next.
 pub struct Carried {

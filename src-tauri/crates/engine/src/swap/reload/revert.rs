@@ -25,7 +25,6 @@ use crate::{
         trail::{Before, MAX_SWAPS, Replaced, Trail},
         versions::Versions,
     },
-    testing,
     work::{self, plural},
 };
 
@@ -33,7 +32,7 @@ const MAX_OFFERED: usize = 10;
 
 pub async fn revert(engine: &Engine, input: RevertInput, caller: &Caller) -> Result<Operation, ToolError> {
     let connection = attach::with_agent(engine, owner(engine, &input)?, caller).await?;
-    if connection.jvm.main_class == testing::MAIN_CLASS {
+    if connection.runs_tests() {
         return Err(ToolError::invalid("A test always runs the sources as they are, so there is nothing to revert."));
     }
     let (engine, caller) = (engine.clone(), caller.clone());

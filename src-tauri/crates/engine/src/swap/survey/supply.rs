@@ -109,7 +109,8 @@ impl Workbench {
             }
         };
         let message = format!("{} was saved after the JVM started, and {detail}", engine.shown(&file));
-        Ok(Some(Standing::new(CaveatKind::NotBuilt, "the build", detail, message)))
+        let standing = Standing::new(CaveatKind::NotBuilt, "the build", detail, message);
+        Ok(Some(if problem.is_some() { standing.until_built() } else { standing }))
     }
 
     async fn take_output(
@@ -278,12 +279,12 @@ fn usable(
         let file = engine.shown(&it.source);
         let state = if it.built.is_some() { "is newer than its class files" } else { "has no class files" };
         let message = format!("{file} {state}, so its latest edit was not swapped. Build the project and reload.");
-        Standing::new(CaveatKind::NotBuilt, &file, format!("{:?}", it.saved), message)
+        Standing::new(CaveatKind::NotBuilt, &file, format!("{:?}", it.saved), message).until_built()
     };
     let mut caveats: Vec<Standing> = behind.iter().take(MAX_FILES_NAMED).map(caveat).collect();
     if let Some(more) = behind.len().checked_sub(MAX_FILES_NAMED).filter(|more| *more > 0) {
         let message = format!("{more} more sources are newer than their class files.");
-        caveats.push(Standing::new(CaveatKind::NotBuilt, "", more.to_string(), message));
+        caveats.push(Standing::new(CaveatKind::NotBuilt, "", more.to_string(), message).until_built());
     }
     (classes, caveats)
 }
