@@ -99,6 +99,7 @@ enum Command {
 
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
+    system::keep_streams_from_children();
     let runtime = match Builder::new_multi_thread().enable_all().thread_stack_size(THREAD_STACK_BYTES).build() {
         Ok(runtime) => runtime,
         Err(error) => return terminal::fail(&ToolError::internal(format!("Hotproof cannot start: {error}."))),

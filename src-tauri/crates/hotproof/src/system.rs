@@ -8,6 +8,9 @@ mod imp {
 
     use tokio::signal::unix::{SignalKind, signal};
 
+    /// A child's own streams take their place.
+    pub fn keep_streams_from_children() {}
+
     /// Puts the child out of reach of whatever ends this process's terminal or process group.
     pub fn in_own_session(command: &mut Command) -> &mut Command {
         // SAFETY: setsid is async-signal-safe, and the closure allocates nothing.
@@ -31,10 +34,25 @@ mod imp {
 
 #[cfg(windows)]
 mod imp {
-    use std::{io, os::windows::process::CommandExt, process::Command};
+    use std::{
+        io,
+        os::windows::{io::AsRawHandle, process::CommandExt},
+        process::Command,
+    };
 
-    const CREATE_NEW_PROCESS_GROUP: u32 = 0x0000_0200;
-    const CREATE_NO_WINDOW: u32 = 0x0800_0000;
+    use windows_sys::Win32::{
+        Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation},
+        System::Threading::{CREATE_NEW_PROCESS_GROUP, CREATE_NO_WINDOW},
+    };
+
+    /// A child inherits these handles whatever streams it is given. The backend would hold them open, and whoever
+    /// reads a command's output to its end would wait until the backend exits.
+    pub fn keep_streams_from_children() {
+        for handle in [io::stdin().as_raw_handle(), io::stdout().as_raw_handle(), io::stderr().as_raw_handle()] {
+            // SAFETY: it changes one flag of a handle, and only fails for an invalid one.
+            unsafe { SetHandleInformation(handle, HANDLE_FLAG_INHERIT, 0) };
+        }
+    }
 
     pub fn in_own_session(command: &mut Command) -> &mut Command {
         command.creation_flags(CREATE_NEW_PROCESS_GROUP | CREATE_NO_WINDOW)
