@@ -4,6 +4,9 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import type { Readable } from "node:stream";
 
+/** Xvfb has no GPU, and compositing in software would take the time of the JVMs under test. */
+const SETTINGS = { GDK_BACKEND: "x11", NO_AT_BRIDGE: "1", WEBKIT_DISABLE_COMPOSITING_MODE: "1" };
+
 export async function end(child: ChildProcess): Promise<void> {
   if (child.exitCode !== null || child.signalCode !== null) return;
   child.kill();
@@ -35,7 +38,7 @@ export class Display {
     for await (const chunk of (server.stdio[3] as Readable).iterator({ destroyOnReturn: false })) {
       number += String(chunk);
       if (number.endsWith("\n")) {
-        return new Display(server, { DISPLAY: `:${number.trim()}`, GDK_BACKEND: "x11", NO_AT_BRIDGE: "1" });
+        return new Display(server, { ...SETTINGS, DISPLAY: `:${number.trim()}` });
       }
     }
     throw new Error("Xvfb ended before it had a display.");

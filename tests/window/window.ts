@@ -36,7 +36,7 @@ export class AppWindow {
   ) {}
 
   /** With no project it starts in the root folder, as it does from a desktop. */
-  static async open(project: string | null, env: NodeJS.ProcessEnv): Promise<AppWindow> {
+  static async open(project: string | null, env: NodeJS.ProcessEnv, binary = DESKTOP_BIN): Promise<AppWindow> {
     const profile = await mkdtemp(join(tmpdir(), "hotproof-window-"));
     const port = await freePort();
     const server = spawn("WebKitWebDriver", [`--port=${port}`, "--host=127.0.0.1"], {
@@ -49,7 +49,7 @@ export class AppWindow {
     try {
       const url = `http://127.0.0.1:${port}`;
       await eventually(() => fetch(`${url}/status`));
-      const options = { binary: DESKTOP_BIN, args: project === null ? [] : ["--project", project] };
+      const options = { binary, args: project === null ? [] : ["--project", project] };
       const driver = await new Builder()
         .disableEnvironmentOverrides()
         .usingServer(url)

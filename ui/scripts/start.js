@@ -7,6 +7,8 @@ import { announce, main, run, WINDOWS } from "./setup/programs.js";
 import { prepareSystem } from "./setup/system.js";
 import { buildEverything } from "./setup/workspace.js";
 
+const RELEASE = process.argv.includes("--release");
+
 function hasDisplay() {
   const { DISPLAY, WAYLAND_DISPLAY, SSH_CONNECTION } = process.env;
   return Boolean(WINDOWS || process.platform === "darwin" ? !SSH_CONNECTION : DISPLAY || WAYLAND_DISPLAY);
@@ -14,13 +16,14 @@ function hasDisplay() {
 
 /** @param {boolean} windowed */
 function build(windowed) {
+  const flags = RELEASE ? ["--release"] : [];
   if (windowed) {
     prepareSystem("webkit");
-    buildEverything();
+    buildEverything(...flags);
   } else {
     prepareSystem();
     announce("Building hotproof without its window (the first build takes several minutes)");
-    run(["cargo", "build", "--locked", "--package", "hotproof"]);
+    run(["cargo", "build", "--locked", "--package", "hotproof", ...flags]);
   }
 }
 
@@ -32,7 +35,7 @@ await main(async () => {
   const interruption = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => interruption.abort());
 
-  const shop = new Shop();
+  const shop = new Shop(RELEASE ? "release" : "debug");
   try {
     announce(`Starting a scratch copy of the shop in ${shop.folder}`);
     shop.start();

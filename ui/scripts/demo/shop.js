@@ -4,7 +4,7 @@ import { cpSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync 
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
-import { attempt, Failure, ROOT, run } from "../setup/programs.js";
+import { attempt, Failure, outputOf, ROOT } from "../setup/programs.js";
 import { builtProgram } from "../setup/workspace.js";
 
 export const BUG = "subtotal.add(discount)";
@@ -15,15 +15,20 @@ export class Shop {
   #scratch = realpathSync(mkdtempSync(join(tmpdir(), "hotproof-")));
   folder = join(this.#scratch, "shop");
   #source = join(this.folder, "src/main/java", `${CALL.className.replaceAll(".", "/")}.java`);
-  /** The start of every command about this copy. */
-  hotproof = [builtProgram("debug", "hotproof"), "--project", this.folder];
   quoteUrl = "";
+
+  /** @param {"debug" | "release"} profile the build that runs it */
+  constructor(profile) {
+    this.profile = profile;
+    /** The start of every command about this copy. */
+    this.hotproof = [builtProgram(profile, "hotproof"), "--project", this.folder];
+  }
 
   start() {
     const original = join(ROOT, "sandbox/shop");
     cpSync(original, this.folder, { recursive: true, filter: (path) => path !== join(original, "target") });
     const launch = ["call", "execute_debug_tools_run_configuration", '{"configurationName": "ShopApplication"}'];
-    const reply = run([...this.hotproof, "--json", ...launch], { stdio: ["ignore", "pipe", "inherit"] });
+    const reply = outputOf([...this.hotproof, "--json", ...launch]);
     this.quoteUrl = `http://127.0.0.1:${JSON.parse(reply).webPort}/quote?sku=KETTLE&quantity=10`;
   }
 

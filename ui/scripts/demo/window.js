@@ -24,7 +24,9 @@ export async function showInWindow(shop, interrupted) {
 
 Closing the window stops the shop and deletes the copy.`);
 
-  const window = spawn(builtProgram("debug", "hotproof-desktop"), ["--project", shop.folder], { stdio: "inherit" });
+  const window = spawn(builtProgram(shop.profile, "hotproof-desktop"), ["--project", shop.folder], {
+    stdio: "inherit",
+  });
   interrupted.addEventListener("abort", () => window.kill());
   const [status, signal] = await once(window, "exit");
   const asked = interrupted.aborted || signal === "SIGINT";

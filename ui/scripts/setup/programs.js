@@ -63,6 +63,15 @@ export function run(command, options) {
   throw new Failure(`${output}Failed (${cause}): ${shown}`);
 }
 
+/**
+ * Runs a command, and returns its standard output.
+ * @param {string[]} command
+ * @param {import("node:child_process").SpawnSyncOptions} [options]
+ */
+export function outputOf(command, options) {
+  return run(command, { stdio: ["ignore", "pipe", "inherit"], ...options });
+}
+
 /** @param {string[]} command */
 export function succeeds(command) {
   return attempt(command, { stdio: "ignore" }).status === 0;
