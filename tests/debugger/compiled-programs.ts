@@ -1,7 +1,7 @@
 // The programs in which the compiler's cases are computed, each in the kind of frame that it is about.
 
 import * as cases from "./compiled-cases.ts";
-import { SHOW } from "./expression-programs.ts";
+import { bareProgram, computedAt, inAnonymous, recorded, SHOW } from "./recording.ts";
 import type { Sources } from "./rig.ts";
 
 /** By the marker of the line at which to evaluate them. */
@@ -19,17 +19,8 @@ export const FRAMES = {
 
 export type FrameName = keyof typeof FRAMES;
 
-/** Statements that add each case's static type and value, or its exception, to what `Show.all()` gives. */
-export function recorded(texts: string[], arrow = "==> "): string {
-  const lines = texts.map((text) => {
-    const [expression, statements = ""] = text.split(arrow).toReversed();
-    const added = `Show.ALL.add(Show.of(${expression}));`;
-    return `try { ${statements} ${added} } catch (RuntimeException e0) { Show.threw(e0); }`;
-  });
-  return lines.join("\n");
-}
-
-const computed = (frame: FrameName) => `Show.ALL.clear(); // @${frame}\n${recorded(FRAMES[frame].cases)}`;
+export const ARROW = "==> ";
+const computed = (frame: FrameName) => computedAt(frame, FRAMES[frame].cases, ARROW);
 
 const IMPORTS = `import static java.lang.Math.*;
   import static java.util.stream.Collectors.toList;
@@ -86,7 +77,7 @@ export const PROGRAM: Sources = {
         Color color = Color.GREEN;
         Show.ALL.clear(); // @static
         changing = 1; text = "t";
-        ${recorded(cases.STATIC)}
+        ${recorded(cases.STATIC, ARROW)}
         return Show.all();
       }
     }`,
@@ -140,14 +131,7 @@ export const PROGRAM: Sources = {
         }
       }
 
-      void inAnonymous(int captured, String priority, List<String> list) {
-        new Thread("unstarted") {
-          int own = 6;
-          @Override public void run() {
-            ${computed("anonymous")}
-          }
-        }.run();
-      }
+      ${inAnonymous(computed("anonymous"))}
 
       static String instance() { new Home().look(50, "pre"); return Show.all(); }
       static String inner() { new Home().new Collar().new Tag().look(); return Show.all(); }
@@ -183,20 +167,7 @@ export const record = (frame: "record" | "patterns"): Sources => ({
     }`,
 });
 
-export const BARE: Sources = {
-  "app.Show": SHOW,
-  "app.Bare": `${IMPORTS}
-    class Bare {
-      private static long shared = 8;
-      private int field = 3;
-      int twice(int n) { return 2 * n; }
-      void look(long first, String second) {
-        int inside = 1;
-        ${computed("bare")}
-      }
-      static String run() { new Bare().look(5, "two"); return Show.all(); }
-    }`,
-};
+export const BARE = bareProgram(computed("bare"), IMPORTS);
 
 export const TILL: Sources = {
   "app.Vault": `class Vault {

@@ -3,8 +3,9 @@
 import { describe, expect, test } from "vitest";
 
 import { ALL_JDKS, JDK25 } from "../harness/index.ts";
-import { BARE, type FrameName, FRAMES, PROGRAM, record, recorded } from "./compiled-programs.ts";
+import { ARROW, BARE, type FrameName, FRAMES, PROGRAM, record } from "./compiled-programs.ts";
 import * as interpreted from "./expression-programs.ts";
+import { recorded, SEPARATOR } from "./recording.ts";
 import { ownRig, type Rig, sharedRig } from "./rig.ts";
 
 const EVALUATE = "jdwp_evaluate_expression";
@@ -17,17 +18,17 @@ interface Frame {
 }
 
 /** Several cases share a compile, in a block whose `try` statements keep it from the interpreter. */
-async function agrees(rig: Rig, marker: string, { entry, cases }: Frame, together: number, arrow?: string) {
+async function agrees(rig: Rig, marker: string, { entry, cases }: Frame, together: number, arrow = ARROW) {
   const { job } = await rig.stopAt(marker, entry);
   const ours: string[] = [];
   for (let start = 0; start < cases.length; start += together) {
     const batch = cases.slice(start, start + together);
     const expression = `{ Show.ALL.clear(); ${recorded(batch, arrow)} return Show.ALL; }`;
     const { error } = await rig.mcp.call(EVALUATE, { expression });
-    const shown = error ? [] : ((await rig.evaluate("Show.all()")) ?? "").slice(1, -1).split(interpreted.SEPARATOR);
+    const shown = error ? [] : ((await rig.evaluate("Show.all()")) ?? "").slice(1, -1).split(SEPARATOR);
     ours.push(...batch.map((_, index) => error?.message ?? shown[index] ?? ""));
   }
-  const theirs = (await rig.finish(job)).split(interpreted.SEPARATOR);
+  const theirs = (await rig.finish(job)).split(SEPARATOR);
   expect(theirs).toHaveLength(cases.length);
   const results = cases.map((text, index) => ({ text, ours: ours[index], javac: theirs[index] }));
   expect.soft(results.filter((result) => result.ours !== result.javac)).toEqual([]);

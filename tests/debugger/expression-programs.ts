@@ -1,6 +1,7 @@
 // The programs in which the expression cases are computed, each in the kind of frame that it is about.
 
 import * as cases from "./expression-cases.ts";
+import { bareProgram, computedAt, inAnonymous, overloads, SHOW } from "./recording.ts";
 import type { Sources } from "./rig.ts";
 
 /** By the marker of the line at which to evaluate them. */
@@ -19,48 +20,7 @@ export const FRAMES = {
 
 export type FrameName = keyof typeof FRAMES;
 
-/** Between the results in what an entry method returns. */
-export const SEPARATOR = "`";
-
-function parts(text: string): { statements: string; shown: string } {
-  const [expression, statements = ""] = text.split("=> ").toReversed();
-  return { statements, shown: `Show.of(${expression})` };
-}
-
-/** Gives the case's static type and its value, as one string. */
-export function probe(text: string): string {
-  const { statements, shown } = parts(text);
-  return statements ? `{ ${statements} return ${shown}; }` : shown;
-}
-
-/** The stop comes first, so the interpreter finds no class loaded for it. */
-function computed(frame: FrameName): string {
-  const lines = FRAMES[frame].cases.map(parts).map(({ statements, shown }) => {
-    return `try { ${statements} Show.ALL.add(${shown}); } catch (RuntimeException e) { Show.threw(e); }`;
-  });
-  return [`Show.ALL.clear(); // @${frame}`, ...lines].join("\n");
-}
-
-const overloads = (types: string, declare: (type: string) => string) => types.split(",").map(declare).join("\n");
-
-export const SHOW = String.raw`import java.util.*;
-  class Show {
-    static final List<String> ALL = new ArrayList<>();
-    static String all() { return String.join("${SEPARATOR}", ALL); }
-    static void threw(Exception e) { ALL.add("threw " + e.getClass().getName()); }
-    ${overloads(
-      "boolean,byte,short,char,int,long,float,double,Integer,Number,String,Object",
-      (type) => `static String of(${type} value) { return plain("${type}", value); }`,
-    )}
-    private static String plain(String type, Object value) {
-      String text = type + " " + (value == null ? "" : value.getClass().getSimpleName());
-      StringBuilder plain = new StringBuilder();
-      for (char c : (text + Arrays.deepToString(new Object[] {value})).toCharArray()) {
-        plain.append(c < ' ' || c > '~' || c == '"' || c == '\\' || c == '${SEPARATOR}' ? "#" + (int) c : "" + c);
-      }
-      return plain.toString();
-    }
-  }`;
+const computed = (frame: FrameName) => computedAt(frame, FRAMES[frame].cases);
 
 const PICKS = `${overloads(
   "int,long,double,Integer,Number,CharSequence,Animal,Dog,Object,int...,long...",
@@ -183,14 +143,7 @@ export const PROGRAM: Sources = {
         body.accept(5);
       }
 
-      void inAnonymous(int captured, String priority, List<String> list) {
-        new Thread("unstarted") {
-          int own = 6;
-          @Override public void run() {
-            ${computed("anonymous")}
-          }
-        }.run();
-      }
+      ${inAnonymous(computed("anonymous"))}
 
       static String instance() { new Kennel().look(50); return Show.all(); }
       static String inner() { new Kennel().new Collar().new Tag().look(); return Show.all(); }
@@ -225,19 +178,7 @@ export const RECORD: Sources = {
     }`,
 };
 
-export const BARE: Sources = {
-  "app.Show": SHOW,
-  "app.Bare": `class Bare {
-    static long shared = 8;
-    int field = 3;
-    int twice(int n) { return 2 * n; }
-    void look(long first, String second) {
-      int inside = 1;
-      ${computed("bare")}
-    }
-    static String run() { new Bare().look(5, "two"); return Show.all(); }
-  }`,
-};
+export const BARE = bareProgram(computed("bare"));
 
 /** For what javac has no answer to: errors, effects, and threads that cannot call. */
 export const DESK: Sources = {

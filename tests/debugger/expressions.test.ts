@@ -3,7 +3,8 @@
 import { describe, expect, test } from "vitest";
 
 import { ALL_JDKS, JDK17, JDK25 } from "../harness/index.ts";
-import { BARE, DESK, type FrameName, FRAMES, probe, PROGRAM, RECORD, SEPARATOR } from "./expression-programs.ts";
+import { BARE, DESK, type FrameName, FRAMES, PROGRAM, RECORD } from "./expression-programs.ts";
+import { probe, SEPARATOR } from "./recording.ts";
 import { ownRig, type Rig, sharedRig } from "./rig.ts";
 
 const EVALUATE = "jdwp_evaluate_expression";
