@@ -15,7 +15,7 @@ use crate::classes::ClassIndex;
 use crate::compiled::SnippetCache;
 use crate::error::Result;
 use crate::eval::EvalCache;
-use crate::mirror::{ClassCache, Handles, PinCounts};
+use crate::mirror::{ClassCache, Handles, PinCounts, RunningCalls, TopFrames};
 use crate::probes::Probes;
 use crate::suspension::{Delivery, Suspensions};
 
@@ -30,6 +30,8 @@ pub struct Session {
     pub handles: Handles,
     pub probes: Probes,
     pub pins: PinCounts,
+    pub top_frames: TopFrames,
+    pub running_calls: RunningCalls,
     pub evaluations: EvalCache,
     pub snippets: SnippetCache,
     pub classes: Mutex<ClassIndex>,
@@ -68,6 +70,8 @@ impl Session {
             handles: Handles::default(),
             probes: Probes::default(),
             pins: PinCounts::default(),
+            top_frames: TopFrames::default(),
+            running_calls: RunningCalls::default(),
             evaluations: EvalCache::default(),
             snippets: SnippetCache::default(),
             classes: Mutex::default(),

@@ -17,7 +17,7 @@ use crate::breakpoints::Binding;
 use crate::error::Result;
 use crate::eval::Context;
 use crate::session::Session;
-use crate::suspension::{Delivery, Proposal};
+use crate::suspension::{Cause, Delivery, Proposal};
 
 /// A set that takes longer, and that the watchdog could not free, goes on beside the sets after it.
 const PATIENCE: Duration = Duration::from_secs(4);
@@ -113,9 +113,7 @@ impl Desk {
         proposal: Proposal,
     ) -> Result<()> {
         let Proposal { mut cause, all_threads } = proposal;
-        let name = session.thread_name(thread);
-        let (name, invocation) = tokio::join!(name, self.invocation_of(session, thread));
-        (cause.thread_name, cause.invocation) = (name?, invocation);
+        self.identify(session, thread, &mut cause, delivery.set.events.first()).await?;
         let landed = match cause.location.filter(|_| cause.kind == StopCause::Step) {
             Some(location) => Some(session.place(location).await?),
             None => None,
@@ -138,11 +136,32 @@ impl Desk {
         Ok(())
     }
 
-    async fn invocation_of(&self, session: &Arc<Session>, thread: ThreadId) -> Option<String> {
+    /// Learns, once and in one round trip, what a stop says of its thread.
+    pub(super) async fn identify(
+        &self,
+        session: &Arc<Session>,
+        thread: ThreadId,
+        cause: &mut Cause,
+        event: Option<&Event>,
+    ) -> Result<()> {
+        if !cause.thread_name.is_empty() {
+            return Ok(());
+        }
+        // Other events, such as an exception from native code, need not be of the top frame.
+        let top = event.filter(|it| matches!(it.detail, Detail::Breakpoint | Detail::Step)).and_then(|it| it.location);
         let has_agent = session.suspensions.read(|ledger| !ledger.kept_running.is_empty());
-        let lease = has_agent.then(|| session.suspensions.lease(thread))??;
-        let context = Context { frame: Some((lease, 0)), ..self.context(session) };
-        context.invocation_id().await.ok().flatten()
+        let (name, glance, is_calling, _) = tokio::join!(
+            session.thread_name(thread),
+            session.glance(thread, top.map(|at| session.top_frames.next(thread, at))),
+            async { has_agent && session.agent_runs_a_call().await.unwrap_or(false) },
+            session.prepare_for_values(),
+        );
+        (cause.thread_name, cause.glance) = (name?, glance.ok().map(Arc::new));
+        if is_calling && let Some(lease) = session.suspensions.lease(thread) {
+            let context = Context { frame: Some((lease, 0)), ..self.context(session) };
+            cause.invocation = context.invocation_id().await.ok().flatten();
+        }
+        Ok(())
     }
 
     /// The class's thread is held meanwhile, so its breakpoints are in place before its initialiser runs.

@@ -84,6 +84,9 @@ impl Desk {
         if !self.count_hit(id).await {
             return Ok(None);
         }
+        if spec.suspend != Suspend::None && spec.expression.is_none() {
+            Box::pin(self.identify(session, thread, &mut cause, Some(event))).await?;
+        }
         let [stopped, logged] = match event.detail {
             Detail::Exception { .. } => [EventType::Exception, EventType::ExceptionLog],
             Detail::Field { written: None, .. } => [EventType::FieldAccess, EventType::FieldLogpoint],
@@ -251,8 +254,11 @@ async fn summary(session: &Session, thread: ThreadId, cause: &Cause) -> Result<S
         Some(location) => format!(" at {}", session.place(location).await?),
         None => String::new(),
     };
-    // A thread that nothing held may have ended since.
-    let name = session.thread_name(thread).await.unwrap_or_else(|_| "(ended)".into());
+    let name = match cause.thread_name.as_str() {
+        // A thread that nothing held may have ended since.
+        "" => session.thread_name(thread).await.unwrap_or_else(|_| "(ended)".into()),
+        known => known.to_owned(),
+    };
     Ok(format!("{id}{place} on thread {name}"))
 }
 

@@ -9,8 +9,8 @@ use hotproof_api::debug::{
 use hotproof_api::{ErrorCode, ToolError};
 use hotproof_java::print::one_line;
 use hotproof_java::types::Type;
-use hotproof_jdwp::commands::{Frame, class_type, reference_type, vm};
-use hotproof_jdwp::{ClassId, Location, ThreadId, TypeTag, Value};
+use hotproof_jdwp::commands::{class_type, reference_type, vm};
+use hotproof_jdwp::{ClassId, Location, TypeTag, Value};
 
 use super::{Client, Desk, count};
 use crate::breakpoints::{pool_texts, top_level};
@@ -21,22 +21,9 @@ use crate::values::{self, Page, Size};
 
 const MAX_SOURCE_LINE: usize = 400;
 
-async fn show_all(session: &Session, named: Vec<(String, Value)>) -> Result<Vec<Variable>> {
-    let shown: Vec<_> = named.iter().map(|(name, value)| values::show(session, name, *value, Size::Brief)).collect();
-    try_join_all(shown).await
-}
-
-/// A frame's variables with `this` first, then `this` itself, and why others cannot be seen.
-pub async fn variables(
-    session: &Session,
-    thread: ThreadId,
-    frame: &Frame,
-) -> Result<(Vec<Variable>, Value, Option<&'static str>)> {
-    let (locals, why) = session.locals(frame.location).await?;
-    let (this, values) = tokio::try_join!(session.this(thread, frame), session.read_locals(thread, frame, &locals))?;
-    let own = this.object().map(|_| ("this".to_owned(), this));
-    let named = own.into_iter().chain(locals.into_iter().map(|local| local.name).zip(values)).collect();
-    Ok((show_all(session, named).await?, this, why))
+pub async fn show_all(session: &Session, named: &[(impl AsRef<str> + Sync, Value)]) -> Result<Vec<Variable>> {
+    let show = |index: usize| values::show(session, named[index].0.as_ref(), named[index].1, Size::Brief);
+    try_join_all((0..named.len()).map(show).collect::<Vec<_>>()).await
 }
 
 /// These types, and every prepared class that extends or implements one.
@@ -96,9 +83,9 @@ impl Desk {
         let thread = self.chosen_thread(session, input.thread_id, client.id)?;
         let _lease = self.held(session, thread).await?;
         let frame = session.frame(thread, input.frame_index.unwrap_or(0)).await?;
-        let (at, (variables, _, why), marks) =
-            tokio::try_join!(session.place(frame.location), variables(session, thread, &frame), self.marks())?;
-        Ok(Locals { at, variables, marks, notes: why.map(str::to_owned).into_iter().collect() })
+        let (at, read) = tokio::try_join!(session.place(frame.location), session.frame_variables(thread, &frame))?;
+        let (variables, marks) = tokio::try_join!(show_all(session, &read.named), self.marks())?;
+        Ok(Locals { at, variables, marks, notes: read.hidden.map(str::to_owned).into_iter().collect() })
     }
 
     pub async fn fields(&self, input: FieldsInput) -> Result<Fields> {
@@ -137,9 +124,9 @@ impl Desk {
             }
         }
         let more = found.len() > limit;
-        let named =
+        let named: Vec<_> =
             found.into_iter().take(limit).enumerate().map(|(index, value)| (format!("[{index}]"), value)).collect();
-        Ok(Instances { class_name, instances: show_all(session, named).await?, more })
+        Ok(Instances { class_name, instances: show_all(session, &named).await?, more })
     }
 
     pub async fn source(&self, input: SourceInput, client: Client) -> Result<Source> {

@@ -2,17 +2,18 @@
 
 use std::sync::Arc;
 
+use futures_util::future::OptionFuture;
 use hotproof_api::debug::{ContextInput, CurrentThread, Resumed, Stop, StopCause, StopSummary, ThreadRef};
 use hotproof_api::{ClientId, ErrorCode, InvocationId, ToolError};
 use hotproof_jdwp::ThreadId;
-use hotproof_jdwp::commands::thread;
 
 use super::{Client, Desk, count, inspection, threads};
 use crate::error::{DebuggerError, Result};
+use crate::mirror::Glance;
 use crate::session::Session;
 use crate::sources::ECHOED_LENGTH;
 use crate::suspension::HeldStop;
-use crate::values::{self, Page, Size};
+use crate::values::{self, Page};
 
 const FRAMES_AT_A_STOP: usize = 5;
 const MAX_THIS_FIELDS: usize = 30;
@@ -91,26 +92,41 @@ impl Desk {
 
     async fn describe(&self, session: &Arc<Session>, held: &HeldStop, depth: Depth, stop: &mut Stop) -> Result<()> {
         let (thread, cause) = (held.thread, &held.cause);
-        for (name, value) in &cause.values {
-            stop.details.push(values::show(session, name, *value, Size::Brief).await?);
-        }
+        stop.details = inspection::show_all(session, &cause.values).await?;
         if let Some(catch) = cause.catch {
             stop.catch_site = Some(session.place(catch).await?);
         }
         let _lease = self.lease(session, thread).await?;
-        let all = session.send(thread::Frames { thread, start: 0, length: -1 }).await?;
-        let Some(top) = all.first() else { return Ok(()) };
-        let (frames, (locals, this, why), source, marks) = tokio::try_join!(
-            threads::top_frames(session, &all, depth.frames),
-            inspection::variables(session, thread, top),
+        // What was read as it stopped is shown while it is read again, and nearly always still holds.
+        let (earlier, mut early) = (cause.glance.as_deref(), stop.clone());
+        let (now, shown) = tokio::join!(
+            session.glance(thread, earlier.and_then(|it| it.frames.first().cloned())),
+            OptionFuture::from(earlier.map(|it| Box::pin(self.show_frames(session, it, depth, &mut early)))),
+        );
+        let now = now?;
+        if matches!(shown, Some(Ok(()))) && earlier.is_some_and(|it| it.shows_as(&now)) {
+            *stop = early;
+            return Ok(());
+        }
+        Box::pin(self.show_frames(session, &now, depth, stop)).await
+    }
+
+    async fn show_frames(&self, session: &Session, glance: &Glance, depth: Depth, stop: &mut Stop) -> Result<()> {
+        let (all, Some(top), Some(variables)) = (&glance.frames, glance.frames.first(), &glance.top) else {
+            return Ok(());
+        };
+        let (frames, locals, source, marks) = tokio::try_join!(
+            threads::top_frames(session, all, depth.frames),
+            inspection::show_all(session, &variables.named),
             self.source_at(session, top.location),
             self.marks(),
         )?;
         let line = frames.first().and_then(|frame| frame.at.line);
         stop.source_line = source.as_ref().and_then(|source| source.excerpt(line?, ECHOED_LENGTH));
-        stop.notes.extend(why.map(str::to_owned).into_iter().chain(source.and_then(|source| source.warning())));
+        stop.notes
+            .extend(variables.hidden.map(str::to_owned).into_iter().chain(source.and_then(|source| source.warning())));
         (stop.frames, stop.frame_count, stop.locals, stop.marks) = (frames, count(all.len()), locals, marks);
-        if let Some(this) = this.object().filter(|_| depth.with_fields) {
+        if let Some(this) = variables.this.object().filter(|_| depth.with_fields) {
             let fields = values::expand(session, this, Page { offset: 0, limit: MAX_THIS_FIELDS, raw: true }).await?;
             stop.notes
                 .extend(fields.next_offset.map(|_| "this has more fields; jdwp_get_fields shows them.".to_owned()));

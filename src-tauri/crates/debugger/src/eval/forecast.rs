@@ -1,8 +1,6 @@
 //! Reading a condition's variables in one round trip, where a thread hits the same place again and again.
 //!
-//! Reading a variable needs the frame's id, which takes a round trip of its own. But HotSpot's ids are the frame's
-//! depth under a count of the thread's resumes. So once they have risen evenly, the next is guessed. The JVM refuses a
-//! wrong one.
+//! As for a [glance](crate::mirror::Glance), the frame's id is guessed, here once the ids have risen evenly.
 
 use std::sync::Arc;
 
@@ -11,9 +9,7 @@ use hotproof_jdwp::{FrameId, Location, ThreadId};
 
 use super::evaluator::Evaluator;
 use super::fault::Eval;
-use crate::mirror::Local;
-
-const ONE_RESUME: u64 = 1 << 16;
+use crate::mirror::{Local, ONE_RESUME};
 
 /// What a thread's last condition was tested on.
 pub(super) struct Forecast {

@@ -10,11 +10,11 @@ use tokio::sync::watch;
 use super::cancel::Progress;
 use super::evaluator::Evaluator;
 use super::fault::{Eval, Fault, problem, thrown};
+use crate::agent_classes::{CALLS, CURRENT_CALL, ENTER_CALL};
 use crate::error::{Result, unless_gone};
 use crate::mirror::{ClassInfo, modifier};
 use crate::suspension::Lease;
 
-const CALLS: &str = "dev.hotproof.boot.Calls";
 const MAX_MESSAGE_LENGTH: usize = 1000;
 const MAX_CAUSES: usize = 3;
 
@@ -71,6 +71,7 @@ impl<'a> Evaluator<'a> {
         let is_interface = class.modifiers & modifier::INTERFACE != 0;
         let (class, thread, options) = (class.id, lease.thread(), INVOKE_SINGLE_THREADED);
         self.frame_id = None;
+        self.session.top_frames.note_invocation(thread);
         Ok(match how {
             Dispatch::Static if is_interface => {
                 lease.invoke(interface_type::InvokeMethod { class, thread, method, arguments, options }).await?
@@ -94,35 +95,17 @@ impl<'a> Evaluator<'a> {
         self.send_call(&class, method, how, arguments).await
     }
 
-    async fn agent_runs_a_call(&self) -> Eval<bool> {
-        let Some(calls) = self.boot_class(CALLS).await? else { return Ok(false) };
-        let field =
-            calls.field("RUNNING").ok_or_else(|| problem("This JVM has the agent of another version of Hotproof."))?;
-        let holder = self.static_value(&calls, field).await?.object();
-        let count = async {
-            let mut running = holder;
-            for name in ["value", "calls"] {
-                let Some(holder) = running else { return Ok(0) };
-                running = self.session.referent(holder, name).await?;
-            }
-            let Some(running) = running else { return Ok(0) };
-            self.session.array_length(running).await
-        };
-        // A list that was collected meanwhile has been replaced, so calls are coming and going.
-        Ok(unless_gone(count.await)?.is_none_or(|count| count > 0))
-    }
-
     /// Code that an evaluation runs must not count towards the proof of an `invoke_java_method` call.
     pub async fn begin(&mut self) -> Eval<watch::Sender<Progress>> {
         if let Some(running) = &self.running {
             return Ok(running.progress.clone());
         }
         let thread = self.require_thread("This")?.thread();
-        let (progress, left_call) = (watch::Sender::default(), self.agent_runs_a_call().await?);
+        let (progress, left_call) = (watch::Sender::default(), self.session.agent_runs_a_call().await?);
         self.session.evaluations.running.lock().insert(thread, progress.clone());
         self.running = Some(Running { progress: progress.clone(), left_call, arrivals: self.arrivals() });
         if left_call {
-            let enter = (CALLS, "enter", "(Ljava/lang/Object;Ldev/hotproof/boot/Call;)V");
+            let enter = (CALLS, "enter", ENTER_CALL);
             let entered =
                 self.call_aside(enter, Dispatch::Static, vec![ObjectId::from(thread).into(), Value::Null]).await?;
             if let Some(exception) = entered.exception.object() {
@@ -249,10 +232,10 @@ impl<'a> Evaluator<'a> {
     }
 
     pub async fn invocation_id(&mut self) -> Eval<Option<String>> {
-        if !self.can_invoke() || !self.agent_runs_a_call().await? {
+        if !self.can_invoke() {
             return Ok(None);
         }
-        let current = (CALLS, "current", "()Ldev/hotproof/boot/Call;");
+        let current = (CALLS, "current", CURRENT_CALL);
         let mut object = self.call_aside(current, Dispatch::Static, Vec::new()).await?.value.object();
         for field in ["attachment", "invocationId"] {
             let Some(owner) = object else { break };

@@ -220,7 +220,7 @@ impl Context {
         evaluator.finish(loaded, "").await
     }
 
-    /// The id of the `invoke_java_method` call that the thread works for.
+    /// The id of the `invoke_java_method` call that the thread works for. The JVM must have the agent.
     pub async fn invocation_id(&self) -> Result<Option<String>> {
         let mut evaluator = Evaluator::new(self);
         let id = Box::pin(evaluator.invocation_id()).await;

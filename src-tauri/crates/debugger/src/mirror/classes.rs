@@ -6,14 +6,14 @@ use std::sync::Arc;
 
 use futures_util::future::try_join_all;
 use hotproof_api::debug::Place;
-use hotproof_java::types::Type;
+use hotproof_java::types::{OBJECT, STRING, Type};
 use hotproof_jdwp::commands::{GenericMember, GenericVariable, Line, class_type, method, reference_type, vm};
 use hotproof_jdwp::{ClassId, ErrorCode, FieldId, Location, MethodId, ObjectId};
 use parking_lot::Mutex;
 use tokio::sync::OnceCell;
 
 use super::{Directory, written_in};
-use crate::error::{Result, unless};
+use crate::error::{DebuggerError, Result, unless};
 use crate::session::Session;
 
 const MAX_ENTRIES: usize = 20_000;
@@ -94,6 +94,8 @@ pub struct ClassCache {
     variables: Cache<(ClassId, MethodId), Option<Arc<[GenericVariable]>>>,
     of_objects: Cache<ObjectId, ClassId>,
     directory: Cache<(), Arc<Directory>>,
+    /// Those of the JDK's that have one copy.
+    by_name: Cache<&'static str, ClassId>,
 }
 
 impl ClassCache {
@@ -145,6 +147,23 @@ impl Session {
     pub async fn class_of(&self, object: ObjectId) -> Result<Arc<ClassInfo>> {
         let fetch = async { Ok(self.send(hotproof_jdwp::commands::object::ReferenceType { object }).await?.id) };
         self.class(self.cache.of_objects.get(object, fetch).await?).await
+    }
+
+    async fn core_class_id(&self, name: &'static str) -> Result<ClassId> {
+        let missing = || DebuggerError::Unexpected(format!("it has no {name}"));
+        let fetch = async { Ok(crate::inspect::prepared_class(self, name).await?.ok_or_else(missing)?.id) };
+        self.cache.by_name.get(name, Box::pin(fetch)).await
+    }
+
+    /// Saves asking for the class of an object that the JVM has tagged as a string.
+    pub async fn note_string(&self, string: ObjectId) -> Result<()> {
+        self.cache.of_objects.get(string, self.core_class_id(STRING)).await.map(drop)
+    }
+
+    /// Asks at once for what showing almost any value would ask for in turn.
+    pub async fn prepare_for_values(&self) -> Result<()> {
+        let core = async |name| self.class(self.core_class_id(name).await?).await;
+        tokio::try_join!(core(OBJECT), core(STRING), self.directory()).map(drop)
     }
 
     /// A class and its superclasses, nearest first.

@@ -18,12 +18,32 @@ pub struct Local {
     pub slot: u32,
 }
 
+#[derive(Debug, PartialEq)]
+pub struct FrameVariables {
+    pub this: Value,
+    /// With `this` first, where the frame has one.
+    pub named: Vec<(String, Value)>,
+    /// Why others cannot be seen.
+    pub hidden: Option<&'static str>,
+}
+
 impl Session {
+    pub async fn frame_variables(&self, thread: ThreadId, frame: &Frame) -> Result<FrameVariables> {
+        let (locals, hidden) = self.locals(frame.location).await?;
+        let (this, values) = tokio::try_join!(self.this(thread, frame), self.read_locals(thread, frame, &locals))?;
+        let own = this.object().map(|_| ("this".to_owned(), this));
+        let named = own.into_iter().chain(locals.into_iter().map(|local| local.name).zip(values)).collect();
+        Ok(FrameVariables { this, named, hidden })
+    }
+
     /// A frame's id lasts until its thread next runs, if only for an invocation.
     pub async fn frame(&self, thread: ThreadId, index: u32) -> Result<Frame> {
         let frames = self.send(thread::Frames { thread, start: index.min(i32::MAX as u32) as i32, length: 1 }).await;
         let beyond = [ErrorCode::INVALID_INDEX, ErrorCode::INVALID_LENGTH];
         if let Some(frame) = unless(&beyond, frames)?.and_then(|mut frames| frames.pop()) {
+            if index == 0 {
+                self.top_frames.note(thread, frame.id);
+            }
             return Ok(frame);
         }
         let count = self.send(thread::FrameCount { thread }).await?;

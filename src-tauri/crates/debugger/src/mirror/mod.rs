@@ -3,11 +3,15 @@
 mod added;
 mod classes;
 mod frames;
+mod glance;
 mod handles;
 mod objects;
+mod running_calls;
 
 pub use added::{AddedValue, Directory, written_in};
 pub use classes::{ClassCache, ClassInfo, Field, Method, modifier};
-pub use frames::Local;
+pub use frames::{FrameVariables, Local};
+pub use glance::{Glance, ONE_RESUME, TopFrames};
 pub use handles::{Handles, Marked};
 pub use objects::{Pin, PinCounts};
+pub use running_calls::RunningCalls;

@@ -9,6 +9,7 @@ use hotproof_jdwp::{Location, ThreadId, Value};
 
 use super::counts::Scope;
 use super::ledger::{Hold, HoldId, Ledger, State};
+use crate::mirror::Glance;
 
 const MAX_NOTICES: usize = 10;
 
@@ -30,6 +31,8 @@ pub struct Cause {
     pub notes: Vec<String>,
     /// The call of `invoke_java_method` that the thread works for.
     pub invocation: Option<String>,
+    /// What the thread showed when it stopped. It may have changed since.
+    pub glance: Option<Arc<Glance>>,
 }
 
 impl Cause {
@@ -46,6 +49,7 @@ impl Cause {
             catch: None,
             notes,
             invocation: None,
+            glance: None,
         }
     }
 

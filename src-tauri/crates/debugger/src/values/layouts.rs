@@ -164,7 +164,7 @@ impl Reader<'_> {
     }
 
     async fn whole_array(&self, array: ObjectId) -> Result<(Store, Option<usize>)> {
-        let capacity = self.session.array_length(array).await?;
+        let capacity = self.length(array).await?;
         Ok((Store::Ring { array, start: 0, capacity }, Some(capacity)))
     }
 

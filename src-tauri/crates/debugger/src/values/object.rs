@@ -1,11 +1,13 @@
 //! Reading fields by name, where a field that is missing or of another type is an error to fall back from.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use futures_util::future::try_join_all;
 use hotproof_java::types::Type;
 use hotproof_jdwp::commands::{object, reference_type};
 use hotproof_jdwp::{JdwpError, ObjectId, Value};
+use parking_lot::Mutex;
 use tokio::sync::OnceCell;
 
 use crate::error::{DebuggerError, Result};
@@ -18,6 +20,7 @@ const MAX_COUNTER_CELLS: usize = 4096;
 pub struct Reader<'a> {
     pub session: &'a Session,
     immutables: OnceCell<Arc<ClassInfo>>,
+    lengths: Mutex<HashMap<ObjectId, usize>>,
 }
 
 pub struct Object {
@@ -115,7 +118,16 @@ impl View {
 
 impl<'a> Reader<'a> {
     pub fn new(session: &'a Session) -> Self {
-        Reader { session, immutables: OnceCell::new() }
+        Reader { session, immutables: OnceCell::new(), lengths: Mutex::default() }
+    }
+
+    pub async fn length(&self, array: ObjectId) -> Result<usize> {
+        if let Some(known) = self.lengths.lock().get(&array) {
+            return Ok(*known);
+        }
+        let length = self.session.array_length(array).await?;
+        self.lengths.lock().insert(array, length);
+        Ok(length)
     }
 
     pub async fn object(&self, id: ObjectId) -> Result<Object> {

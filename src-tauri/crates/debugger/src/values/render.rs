@@ -4,7 +4,7 @@ use futures_util::future::{BoxFuture, try_join_all};
 use hotproof_api::debug::{ObjectRef, Variable};
 use hotproof_java::print::{escaped, floating, one_line};
 use hotproof_jdwp::commands::object;
-use hotproof_jdwp::{ObjectId, Value};
+use hotproof_jdwp::{ObjectId, ObjectKind, Value};
 
 use super::Size;
 use super::object::{Object, Reader, instance_fields, is_fatal, tolerate};
@@ -82,8 +82,8 @@ impl Reader<'_> {
                 Value::Float(value) => floating(value),
                 Value::Double(value) => floating(value),
                 Value::Char(unit) => format!("'{}'", escaped(&[unit], Some('\''))),
-                Value::Object(_, id) => {
-                    let why = match unless_gone(self.render_object(id, room, within).await) {
+                Value::Object(kind, id) => {
+                    let why = match unless_gone(self.render_object(kind, id, room, within).await) {
                         Ok(Some(text)) => return Ok(text),
                         Ok(None) => "collected".to_owned(),
                         Err(error) if is_fatal(&error) => return Err(error),
@@ -100,7 +100,12 @@ impl Reader<'_> {
         Ok(quoted(&units, total, room, || Some(self.session.handles.of_object(id))))
     }
 
-    async fn render_object(&self, id: ObjectId, room: usize, within: &[ObjectId]) -> Result<String> {
+    async fn render_object(&self, kind: ObjectKind, id: ObjectId, room: usize, within: &[ObjectId]) -> Result<String> {
+        match kind {
+            ObjectKind::String => self.session.note_string(id).await?,
+            ObjectKind::Array => tokio::try_join!(self.session.class_of(id), self.length(id)).map(drop)?,
+            _ => {}
+        }
         let object = self.object(id).await?;
         match object.type_name().strip_prefix("java.lang.") {
             Some("String") => return self.string(id, room).await,
@@ -138,7 +143,7 @@ impl Reader<'_> {
         if !object.is_array() {
             return Ok(format!("Object#{id} ({name})"));
         }
-        let length = self.session.array_length(object.id).await?;
+        let length = self.length(object.id).await?;
         Ok(format!("Array#{id} ({})", name.replacen("[]", &format!("[{length}]"), 1)))
     }
 

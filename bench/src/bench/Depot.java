@@ -1,0 +1,79 @@
+package bench;
+
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+
+/** A program to stop in. It has 200 threads, and serves an order with new values for each line of input. */
+public final class Depot {
+    private static final int THREADS = 200;
+
+    /** An object of primitives. */
+    public static final class Parcel {
+        public final int grams;
+        public final boolean fragile;
+
+        Parcel(int grams) {
+            this.grams = grams;
+            this.fragile = grams % 2 == 0;
+        }
+
+        public int postage() {
+            return 100 + grams / 10;
+        }
+    }
+
+    /** An object of objects. */
+    public static final class Order {
+        public final String customer;
+        public final List<String> items = new ArrayList<>();
+
+        Order(int number) {
+            customer = "customer " + number;
+            items.add("mug " + number);
+            items.add("kettle " + number);
+        }
+    }
+
+    private long served;
+
+    private Depot() {}
+
+    public static void main(String[] args) throws IOException {
+        for (int i = 1; i < THREADS; i++) {
+            Thread idle = new Thread(Depot::idle, "idle-" + i);
+            idle.setDaemon(true);
+            idle.start();
+        }
+        Depot depot = new Depot();
+        depot.serve(0);
+        System.out.println("ready");
+        BufferedReader input = new BufferedReader(new InputStreamReader(System.in));
+        for (int number = 1; input.readLine() != null; number++) {
+            depot.serve(number);
+        }
+    }
+
+    private static void idle() {
+        for (;;) {
+            LockSupport.park();
+        }
+    }
+
+    private void serve(int number) {
+        weigh(number, "sku " + number, new int[] {number, 2, 3}, new Parcel(number), BigDecimal.valueOf(number, 2));
+        pack(3, "sku " + number, new Parcel(250), new Order(7));
+    }
+
+    private void weigh(int quantity, String sku, int[] sizes, Parcel parcel, BigDecimal price) {
+        served += quantity + sku.length() + sizes.length + parcel.grams + price.scale(); // @flat
+    }
+
+    private void pack(int quantity, String sku, Parcel parcel, Order order) {
+        served += quantity + sku.length() + parcel.grams + order.items.size(); // @nested
+    }
+}
