@@ -1,5 +1,8 @@
 // `allowRestart` and `compare` on a plain program that Hotproof launched. The tests are one story, in order.
 
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 
 import { Client } from "../debugger/rig.ts";
@@ -73,6 +76,16 @@ describe("a launched program", () => {
     edit("Till", "missing", '"Size "');
     expect(await prove("Till.name", [0])).toMatchObject({ verdict: "PROVEN", restart: null, result: "Size SMALL" });
     expect(isRunning(pid)).toBe(true);
+  });
+
+  test("a source that only the user's build can compile restarts nothing", async () => {
+    const kotlin = "src/app/Receipt.kt";
+    workspace.write(kotlin, "package app\nclass Receipt");
+    edit("Till", '"Size "', '"a size "');
+    expect(await prove("Till.name", [0])).toMatchObject({ caveats: [{ kind: "NOT_BUILT" }], restart: null });
+    rmSync(join(workspace.root, kotlin));
+    edit("Till", '"a size "', '"Size "');
+    expect(await prove("Till.name", [0])).toMatchObject({ verdict: "PROVEN", restart: null });
   });
 
   test("compare runs the method twice, and only when there is an edit that can follow", async () => {
