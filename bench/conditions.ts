@@ -1,9 +1,10 @@
 // What one pass of a hot line costs under a false condition. docs/performance.md has the method.
 
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 
-import { JDK17, type Jvm, Workspace } from "../tests/harness/index.ts";
+import { JDK17, type Jvm } from "../tests/harness/index.ts";
 import { machine, spread } from "./figures.ts";
+import { programs } from "./servers.ts";
 
 const WARM_UP_ROUNDS = 3;
 const ROUNDS = 9;
@@ -28,9 +29,7 @@ class Contender {
 }
 
 test("a false condition on a hot line", async () => {
-  const workspace = Workspace.create({ copyOf: "bench/src" });
-  onTestFinished(() => workspace.dispose());
-  await workspace.javac(JDK17, ["-Xlint:all", "-Werror"]);
+  const workspace = await programs();
   const lines = workspace.read("bench/Hot.java").split("\n");
   const place = { className: "bench.Hot", lineNumber: lines.findIndex((line) => line.endsWith("// @hot")) + 1 };
   const target = () => workspace.startJvm(JDK17, "bench.Hot", { jdwp: true, fullSpeed: true });

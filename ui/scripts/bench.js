@@ -1,4 +1,7 @@
-// npm run bench [-- NAME]: measures a release build, or the program that HOTPROOF_BIN names and the window beside it.
+// npm run bench [-- NAME… --peer COMMAND…]: measures a release build, or the program that HOTPROOF_BIN names and the
+// window beside it. Each peer is the shell command of an MCP server.
+
+import { parseArgs } from "node:util";
 
 import { provideJdk } from "./setup/jdks.js";
 import { announce, main } from "./setup/programs.js";
@@ -6,6 +9,11 @@ import { prepareSystem } from "./setup/system.js";
 import { buildEverything, builtProgram, installNodeModules, npmTool } from "./setup/workspace.js";
 
 await main(() => {
+  const { values, positionals } = parseArgs({
+    options: { peer: { type: "string", multiple: true } },
+    allowPositionals: true,
+  });
+  process.env.HOTPROOF_BENCH_PEERS = JSON.stringify(values.peer ?? []);
   prepareSystem("webkit", "webdriver", "xvfb");
   installNodeModules();
   // The tests' harness, which the benchmark uses, asks for them all.
@@ -15,5 +23,5 @@ await main(() => {
     process.env.HOTPROOF_BIN = builtProgram("release", "hotproof");
   }
   announce(`Measuring ${process.env.HOTPROOF_BIN}`);
-  npmTool("vitest", "run", "--config", "bench/vitest.config.ts", ...process.argv.slice(2));
+  npmTool("vitest", "run", "--config", "bench/vitest.config.ts", ...positionals);
 });

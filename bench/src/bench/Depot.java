@@ -4,40 +4,11 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.math.BigDecimal;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 
 /** A program to stop in. It has 200 threads, and serves an order with new values for each line of input. */
 public final class Depot {
     private static final int THREADS = 200;
-
-    /** An object of primitives. */
-    public static final class Parcel {
-        public final int grams;
-        public final boolean fragile;
-
-        Parcel(int grams) {
-            this.grams = grams;
-            this.fragile = grams % 2 == 0;
-        }
-
-        public int postage() {
-            return 100 + grams / 10;
-        }
-    }
-
-    /** An object of objects. */
-    public static final class Order {
-        public final String customer;
-        public final List<String> items = new ArrayList<>();
-
-        Order(int number) {
-            customer = "customer " + number;
-            items.add("mug " + number);
-            items.add("kettle " + number);
-        }
-    }
 
     private long served;
 

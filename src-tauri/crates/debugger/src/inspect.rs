@@ -1,4 +1,7 @@
-//! Reads fields and strings without running any code in the target.
+//! Single reads of classes, fields and strings by name, for the debugger's own needs.
+//!
+//! Unlike `mirror`, which describes a class whole, they work on one that is not prepared, and never ask for its loader,
+//! which on JDK 17 keeps that loader alive.
 
 use hotproof_jdwp::commands::{ClassWithStatus, class_type, object, reference_type, string, vm};
 use hotproof_jdwp::{ClassId, FieldId, ObjectId, ObjectKind, Value};
