@@ -61,8 +61,10 @@ impl From<DebuggerError> for ToolError {
             (DebuggerError::Closed { .. }, _) => {
                 ToolError::new(Tool::ConnectionInactive, message).detail("during", "call")
             }
-            (DebuggerError::Jdwp(JdwpError::Timeout { .. }), _) => ToolError::new(Tool::Timeout, message)
-                .hint("The link or the JVM has stalled. Threads that were held may still be."),
+            (DebuggerError::Jdwp(JdwpError::Timeout { .. }), _) => ToolError::new(Tool::Timeout, message).hint(
+                "The link or the JVM has stalled. Threads that were held may still be, until it recovers or \
+                     closes, and what was sent may yet be carried out.",
+            ),
             (_, Some(ErrorCode::INVALID_OBJECT)) => {
                 ToolError::new(Tool::ObjectNotFound, "The object has been garbage collected.")
                     .hint("jdwp_mark_instance keeps an object alive.")
@@ -79,6 +81,10 @@ impl From<DebuggerError> for ToolError {
 }
 
 impl DebuggerError {
+    pub fn is_timeout(&self) -> bool {
+        matches!(self, DebuggerError::Jdwp(JdwpError::Timeout { .. }))
+    }
+
     pub(crate) fn detached() -> DebuggerError {
         DebuggerError::Closed { reason: "the debugger detached".to_owned() }
     }

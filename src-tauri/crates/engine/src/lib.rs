@@ -86,7 +86,7 @@ impl Engine {
     /// Detaches from every JVM and stops those that it started. Swapped code stays in the others.
     pub async fn shutdown(&self) {
         self.stop_reconnecting().await;
-        self.remove_probes().await;
+        self.clear_desks().await;
         for connection in self.connections.all() {
             connection.close().await;
         }

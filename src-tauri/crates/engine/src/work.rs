@@ -1,6 +1,7 @@
 //! Running work that must outlive its request, and timing it.
 
 use std::{
+    io::ErrorKind,
     path::Path,
     time::{Duration, Instant},
 };
@@ -50,8 +51,11 @@ fn panicked(error: JoinError) -> ToolError {
 }
 
 pub fn file_error(path: &Path, error: std::io::Error) -> ToolError {
-    ToolError::internal(format!("Cannot write {}: {error}.", path.display()))
-        .hint("Make that folder writable, or set HOTPROOF_HOME to one that is.")
+    let hint = match error.kind() {
+        ErrorKind::StorageFull | ErrorKind::QuotaExceeded => "Free some space on that disk, and try again.",
+        _ => "Make that folder writable, or set HOTPROOF_HOME to one that is.",
+    };
+    ToolError::internal(format!("Cannot write {}: {error}.", path.display())).hint(hint)
 }
 
 /// An id that a later backend will not hand out again, so that a stale one finds nothing.

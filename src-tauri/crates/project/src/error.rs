@@ -27,7 +27,7 @@ pub enum ProjectError {
     Compile(Vec<Diagnostic>),
     #[error("{} is not a folder. Give the folder that holds the project's pom.xml or its sources.", .0.display())]
     NotAFolder(PathBuf),
-    #[error("Cannot use {}: {cause}. Check that it exists and that you have access to it.", path.display())]
+    #[error("Cannot use {}: {cause}. {}", path.display(), advice(cause))]
     Io { path: PathBuf, cause: io::Error },
     #[error("Cannot read {}: {reason}. Correct that file and try again.", path.display())]
     BadPom { path: PathBuf, reason: String },
@@ -43,6 +43,13 @@ pub enum ProjectError {
     Build { tool: &'static str, reason: String },
     #[error("{0}")]
     CannotLaunch(String),
+}
+
+fn advice(cause: &io::Error) -> &'static str {
+    match cause.kind() {
+        io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => "Free some space on that disk, and try again.",
+        _ => "Check that it exists and that you have access to it.",
+    }
 }
 
 pub(crate) type Result<T> = std::result::Result<T, ProjectError>;

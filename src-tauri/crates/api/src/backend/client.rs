@@ -81,7 +81,10 @@ impl Client {
         let joining = async {
             let (mut next_start, mut pause) = (Instant::now(), FIRST_START_PAUSE);
             loop {
-                if let Ok(joined) = greet(&endpoint, &greeting).await {
+                // With the lock free, whatever listens at the recorded address is no backend.
+                if endpoint.is_held()
+                    && let Ok(joined) = greet(&endpoint, &greeting).await
+                {
                     return Ok(joined);
                 }
                 if Instant::now() >= next_start && !endpoint.is_held() {

@@ -3,7 +3,7 @@
 use std::{
     env,
     fs::{self, File, TryLockError},
-    io,
+    io::{self, Write},
     path::{Path, PathBuf},
 };
 
@@ -71,6 +71,12 @@ impl Endpoint {
 
     pub fn create_folder(&self) -> io::Result<()> {
         system::create_private_folder(&self.folder)
+    }
+
+    /// Fails where a backend could write neither its address nor its log, as on a full disk.
+    pub fn check_room(&self) -> io::Result<()> {
+        self.create_folder()?;
+        tempfile::tempfile_in(&self.folder)?.write_all(b"room")
     }
 
     /// Whether a backend is starting, serving or shutting down.

@@ -106,12 +106,13 @@ impl Desk {
     /// The work runs to its end. A result that nobody waits for any more goes to the history.
     async fn bounded<T: Send + 'static>(
         self: &Arc<Self>,
-        (session, thread): (&Session, ThreadId),
+        (session, thread, client): (&Session, ThreadId, Client),
         subject: &str,
         work: impl Future<Output = Result<T>> + Send + 'static,
         late: fn(T) -> String,
     ) -> Result<Bounded<T>> {
         let (sender, mut receiver) = oneshot::channel();
+        let work = self.askers.during(thread, Some(client.id), work);
         let (desk, subject, id) = (self.clone(), subject.to_owned(), session.handles.of_thread(thread));
         tokio::spawn(async move {
             if let Err(outcome) = sender.send(work.await) {
@@ -132,15 +133,14 @@ impl Desk {
 
     pub(super) async fn bounded_or_fail(
         self: &Arc<Self>,
-        session: &Session,
-        thread: ThreadId,
+        asked: (&Session, ThreadId, Client),
         subject: &str,
         work: impl Future<Output = Result<()>> + Send + 'static,
     ) -> Result<()> {
         let still_running = |doing| {
             ToolError::new(ErrorCode::Timeout, format!("[STILL_RUNNING] {subject} takes over {BOUND:?}. {doing}"))
         };
-        Ok(self.bounded((session, thread), subject, work, |()| "done".into()).await?.map_err(still_running)?)
+        Ok(self.bounded(asked, subject, work, |()| "done".into()).await?.map_err(still_running)?)
     }
 
     pub async fn evaluate(self: &Arc<Self>, input: EvaluateInput, client: Client) -> Result<Evaluated> {
@@ -148,7 +148,7 @@ impl Desk {
         let (context, thread) = self.chosen_context(input.thread_id, input.frame_index, client).await?;
         let session = context.session.clone();
         let work = async move { shown(context.evaluate(&program).await?, &context.session).await };
-        let outcome = self.bounded((&session, thread), &input.expression, work, |it| it.value).await?;
+        let outcome = self.bounded((&session, thread, client), &input.expression, work, |it| it.value).await?;
         Ok(evaluated(input.expression, outcome))
     }
 
@@ -160,7 +160,7 @@ impl Desk {
             let outcome = context.evaluate(&program).await?;
             Ok((outcome.prints_as(&context.session, &expected).await?, shown(outcome, &context.session).await?))
         };
-        let outcome = self.bounded((&session, thread), &input.expression, work, |it| it.1.value).await?;
+        let outcome = self.bounded((&session, thread, client), &input.expression, work, |it| it.1.value).await?;
         let matches = outcome.as_ref().is_ok_and(|it| it.0);
         Ok(Asserted { result: evaluated(input.expression, outcome.map(|it| it.1)), expected: input.expected, matches })
     }
@@ -173,7 +173,7 @@ impl Desk {
             let (outcome, is_inherited) = context.to_string(object).await?;
             Ok((is_inherited, shown(outcome, &context.session).await?))
         };
-        let outcome = self.bounded((&session, thread), &subject, work, |it| it.1.value).await?;
+        let outcome = self.bounded((&session, thread, client), &subject, work, |it| it.1.value).await?;
         let inherited = "This is the toString inherited from Object. jdwp_get_fields shows what it holds.";
         let note = outcome.as_ref().is_ok_and(|it| it.0).then(|| inherited.to_owned());
         Ok(Evaluated { note, ..evaluated(subject, outcome.map(|it| it.1)) })
@@ -184,7 +184,7 @@ impl Desk {
         let (session, name, text) = (context.session.clone(), input.var_name.clone(), input.value.clone());
         let work = async move { context.set_local(&name, &text).await };
         Ok(assigned(
-            self.bounded((&session, thread), &input.var_name, work, |it| it.1.value).await?,
+            self.bounded((&session, thread, client), &input.var_name, work, |it| it.1.value).await?,
             input.var_name,
             input.value,
         ))
@@ -202,7 +202,7 @@ impl Desk {
                 Some(stop) => {
                     let context = self.frame_context(&session, stop.thread, 0).await?;
                     let work = async move { context.set_field(object, &name, &text).await };
-                    self.bounded((&session, stop.thread), &input.field_name, work, |it| it.1.value).await?
+                    self.bounded((&session, stop.thread, client), &input.field_name, work, |it| it.1.value).await?
                 }
             };
         Ok(assigned(outcome, input.field_name, input.value))
@@ -232,7 +232,7 @@ impl Desk {
             let line = |it: Watched| format!("{}: {}", it.watcher.label, it.value.or(it.error).unwrap_or_default());
             results.into_iter().map(line).collect::<Vec<_>>().join("; ")
         };
-        let outcome = self.bounded((&session, thread), "The watchers", work, late).await?;
+        let outcome = self.bounded((&session, thread, client), "The watchers", work, late).await?;
         Ok(WatchResults { still_running: outcome.as_ref().err().cloned(), results: outcome.unwrap_or_default() })
     }
 

@@ -3,6 +3,7 @@
 //!
 //! A method that changes the desk must be run to its end. Those that wait for a stop may be dropped at any point.
 
+mod abandoned;
 mod breakpoints;
 mod dispatch;
 mod evaluation;
@@ -14,6 +15,7 @@ mod locks;
 mod marks;
 mod overview;
 mod probes;
+mod stalls;
 mod stepping;
 mod stops;
 mod swaps;
@@ -52,6 +54,7 @@ pub struct Desk {
     /// Locked after `table`, where both are.
     steps: tokio::sync::Mutex<HashMap<ThreadId, stepping::Step>>,
     history: History,
+    askers: abandoned::Askers,
     probe_host: Mutex<Option<Arc<dyn ProbeHost>>>,
 }
 
@@ -65,8 +68,8 @@ pub struct Client {
 
 impl Desk {
     pub fn new(sources: Arc<dyn Sources>) -> Arc<Desk> {
-        let (session, table, steps, history, probe_host) = Default::default();
-        Arc::new(Desk { session, sources: Mutex::new(sources), table, steps, history, probe_host })
+        let (session, table, steps, history, askers, probe_host) = Default::default();
+        Arc::new(Desk { session, sources: Mutex::new(sources), table, steps, history, askers, probe_host })
     }
 
     pub fn is_attached(&self) -> bool {
@@ -190,6 +193,7 @@ impl Desk {
 
     /// Ends the session, and keeps the breakpoints for the next.
     pub async fn detach(&self) {
+        self.end_evaluations(None).await;
         self.remove_probes().await;
         let session = self.session.lock().take();
         if let Some(session) = session {

@@ -114,7 +114,7 @@ impl Desk {
         let lease = context.frame.clone().map(|(lease, _)| lease).ok_or_else(DebuggerError::detached)?;
         let forcing =
             async move { context.force_return(input.value.as_deref()).await.map(|it| it.keep(&context.session)) };
-        self.bounded_or_fail(&session, thread, "The value to return", forcing).await?;
+        self.bounded_or_fail((&session, thread, client), "The value to return", forcing).await?;
         self.run(&session, lease, Plan { size: StepSize::Instruction, ..Plan::line(StepDepth::Out) }, true, client.id)
             .await
     }

@@ -104,6 +104,7 @@ impl Desk {
                     .transpose()?
                     .is_none()
                 {
+                    self.confirm().await?;
                     return Ok(Waited {
                         reasons: self.why_nothing_stopped(session, client).await,
                         ..waited(WaitStatus::StillWaiting, None)

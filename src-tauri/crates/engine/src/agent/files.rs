@@ -45,6 +45,11 @@ pub fn endpoint_folder(home: &Path) -> PathBuf {
     home.join("agents")
 }
 
+/// An agent that cannot write its address has only the JVM's standard error to say so.
+pub fn check_room(home: &Path) -> Result<(), ToolError> {
+    tempfile::tempfile_in(home).and_then(|mut file| file.write_all(b"room")).map_err(|error| file_error(home, error))
+}
+
 /// The JVM option that loads the agent at launch.
 pub fn agent_option(home: &Path) -> Result<String, ToolError> {
     Ok(format!("-javaagent:{}={}", install(home)?.display(), endpoint_folder(home).display()))

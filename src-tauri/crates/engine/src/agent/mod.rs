@@ -23,7 +23,7 @@ use tokio::{
     sync::{mpsc, oneshot, watch},
 };
 
-pub use files::{Endpoint, JAR, agent_option, class_file, endpoint_folder, install};
+pub use files::{Endpoint, JAR, agent_option, check_room, class_file, endpoint_folder, install};
 use messages::{EndedRequest, Hello, Records};
 
 const PROTOCOL_VERSION: u32 = 1;

@@ -19,6 +19,7 @@ use super::Called;
 use crate::{
     Engine, capture,
     connection::{Connection, agent_error},
+    debug::stalls,
     prove,
     swap::Edit,
     work,
@@ -69,10 +70,15 @@ impl Tracked {
         let id = self.connection.agent().map(|_| &self.begun.invocation_id);
         let stopped =
             async { engine.debugging.of(&self.connection.id)?.desk.stop_of_call(id, caller.client).await.ok() };
+        // An agent of this machine answers whatever becomes of the debugger's link.
+        let needs_link = id.is_none() || self.connection.mirror().is_some();
         let unfinished = tokio::select! {
             biased;
             Some(outcome) = ended => return outcome,
             Some(stop) = stopped => Invocation { state: CallState::Stopped, stop: Some(stop.into()), ..self.begun.clone() },
+            error = stalls::stalled(engine, &self.connection.id), if needs_link => {
+                Invocation { error: Some(error), ..self.begun.clone() }
+            }
             () = work::with_heartbeat(caller, tokio::time::sleep(timeout)) => {
                 let error = ToolError::new(ErrorCode::Timeout, format!("The call has not ended after {timeout:?}, and runs on."))
                     .hint("get_invocation waits for it, or cancels it. Calling again runs the method a second time.");

@@ -60,14 +60,22 @@ impl DebuggingCommands for Engine {
         jdwp_set_fast_breakpoint(FastBreakpointInput) -> Probed =
             |desk, input, client| desk.set_fast_breakpoint(input, client);
         jdwp_restore_fast_logpoints(RestoreInput) -> Probed = |desk, input, _| desk.restore_leftover(input);
-        jdwp_clear_breakpoint(BreakpointChoice) -> Cleared = |desk, input, _| desk.clear_breakpoint(input.breakpoint_id);
         jdwp_set_breakpoint_dependency(DependencyInput) -> Breakpoint = |desk, input, _| desk.set_dependency(input);
         jdwp_clear_breakpoint_dependency(DependentChoice) -> Breakpoint =
             |desk, input, _| desk.clear_dependency(input.dependent_id);
         jdwp_disarm_until_trigger(DependentChoice) -> Breakpoint = |desk, input, _| desk.disarm(input.dependent_id);
+        jdwp_set_field(SetFieldInput) -> Assigned = |desk, input, client| desk.set_field(input, client);
+    }
+
+    desk_commands! {
+        at_desk_confirmed;
+        jdwp_clear_breakpoint(BreakpointChoice) -> Cleared = |desk, input, _| desk.clear_breakpoint(input.breakpoint_id);
         jdwp_clear(ClearInput) -> Cleared = |desk, input, client| desk.clear(input, client);
         jdwp_reset(OnConnection) -> Dropped = |desk, _input, client| desk.reset(client);
-        jdwp_set_field(SetFieldInput) -> Assigned = |desk, input, client| desk.set_field(input, client);
+        jdwp_resume(OnConnection) -> Resumed = |desk, _input, client| desk.resume(client);
+        jdwp_resume_thread(ThreadChoice) -> ThreadHeld = |desk, input, client| desk.resume_thread(input.thread_id, client);
+        jdwp_suspend_thread(ThreadChoice) -> ThreadHeld =
+            |desk, input, client| desk.suspend_thread(input.thread_id, client);
     }
 
     desk_commands! {
@@ -75,10 +83,6 @@ impl DebuggingCommands for Engine {
         jdwp_get_version(OnConnection) -> VmVersion = |desk, _input, _| desk.version();
         jdwp_overview(OverviewInput) -> Overview = |desk, input, _| desk.overview(input);
         jdwp_resume_until_event(WaitInput) -> Waited = |desk, input, client| desk.resume_until_event(input, client);
-        jdwp_resume(OnConnection) -> Resumed = |desk, _input, client| desk.resume(client);
-        jdwp_resume_thread(ThreadChoice) -> ThreadHeld = |desk, input, client| desk.resume_thread(input.thread_id, client);
-        jdwp_suspend_thread(ThreadChoice) -> ThreadHeld =
-            |desk, input, client| desk.suspend_thread(input.thread_id, client);
         jdwp_step_over(StepInput) -> Waited = |desk, input, client| desk.step_over(input, client);
         jdwp_step_into(StepIntoInput) -> Waited = |desk, input, client| desk.step_into(input, client);
         jdwp_step_out(StepInput) -> Waited = |desk, input, client| desk.step_out(input, client);

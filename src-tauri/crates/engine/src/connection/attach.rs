@@ -287,6 +287,7 @@ async fn through_agent(
         Err(AgentError::Closed) => {
             Endpoint::forget(target.pid, &engine.home);
             let jar = agent::install(&engine.home).map_err(NoAgent::Final)?;
+            agent::check_room(&engine.home).map_err(NoAgent::Final)?;
             let folder = agent::endpoint_folder(&engine.home);
             hotproof_host::load_agent(target.pid, &jar, &folder.to_string_lossy(), timeout).await?;
             greet().await.map_err(|error| match error {

@@ -254,6 +254,7 @@ pub fn debugger_error(error: DebuggerError, otherwise: ErrorCode) -> ToolError {
             ToolError::new(ErrorCode::HotswapClassStructureChanged, message)
         }
         DebuggerError::Tool(error) => error,
+        _ if error.is_timeout() => error.into(),
         DebuggerError::Closed { .. } => ToolError::new(ErrorCode::ConnectionInactive, message),
         _ => ToolError::new(otherwise, message),
     }

@@ -17,6 +17,8 @@ use crate::{
 
 const DEFAULT_PORT: u16 = 5005;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(2);
+/// Hotproof leaves a JVM that does not answer too, but cannot say that its threads run.
+const DISCONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const RECONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
 struct Address {
@@ -113,12 +115,13 @@ pub async fn disconnect(engine: &Engine, id: Option<ConnectionId>, caller: &Call
         if let Some(id) = connection.filter(|_| client.is_alone) {
             owner.remotes.leave(&id);
         }
+        let answered = desk.confirm_within(DISCONNECT_TIMEOUT).await;
         let dropped = desk.disconnect(client).await?;
         if dropped.detached {
             owner.debugging.0.lock().forget(&desk);
             owner.announce_connections();
         }
-        Ok(dropped)
+        answered.map(|()| dropped)
     };
     engine.at_desk_to_the_end(id, caller, leave).await
 }

@@ -6,6 +6,7 @@ pub mod console;
 pub mod diagnose;
 mod probes;
 mod sources;
+pub mod stalls;
 pub mod workbench;
 
 use std::{
@@ -105,13 +106,17 @@ impl Engine {
         seats.clients.remove(&id);
         seats.last_used.remove(&id);
         for desk in seats.all.iter().map(|seat| seat.desk.clone()) {
-            tokio::spawn(async move { desk.reset(Client { id, is_alone: false }).await });
+            tokio::spawn(async move {
+                let _ = desk.reset(Client { id, is_alone: false }).await;
+                desk.end_evaluations(Some(id)).await;
+            });
         }
     }
 
-    /// Restores the classes that have fast probes. Those that take too long are left to go inert.
-    pub(crate) async fn remove_probes(&self) {
+    /// Ends evaluations, and restores the classes that have fast probes. Those that take too long are left to go inert.
+    pub(crate) async fn clear_desks(&self) {
         let desks: Vec<_> = self.debugging.0.lock().all.iter().map(|seat| seat.desk.clone()).collect();
+        futures_util::future::join_all(desks.iter().map(|desk| desk.end_evaluations(None))).await;
         let removing = futures_util::future::join_all(desks.iter().map(|desk| desk.remove_probes()));
         let _ = tokio::time::timeout(RESTORE_TIMEOUT, removing).await;
     }
@@ -189,9 +194,10 @@ impl Engine {
         F: Future<Output = Result<T, DebuggerError>>,
     {
         let desk = self.choose_seat(id.as_ref(), caller.client)?.desk;
-        let outcome = work::with_heartbeat(caller, command(desk.clone(), self.debugging.client(caller.client))).await;
+        let running = command(desk.clone(), self.debugging.client(caller.client));
+        let outcome = work::with_heartbeat(caller, stalls::unless_stalled(&desk, running)).await;
         caller.notify(desk.take_notices(caller.client));
-        Ok(outcome?)
+        Ok(outcome??)
     }
 
     /// For a command that must not be left half done.
@@ -210,5 +216,25 @@ impl Engine {
             async { Ok(ended.await?) }
         };
         self.at_desk(id, caller, detached).await
+    }
+
+    /// For a command that sends the JVM its orders and needs no answer. It is done only once they have arrived.
+    pub(crate) async fn at_desk_confirmed<T: Send + 'static, F>(
+        &self,
+        id: Option<ConnectionId>,
+        caller: &Caller,
+        command: impl FnOnce(Arc<Desk>, Client) -> F,
+    ) -> Result<T, ToolError>
+    where
+        F: Future<Output = Result<T, DebuggerError>> + Send + 'static,
+    {
+        let confirmed = |desk: Arc<Desk>, client| {
+            let running = command(desk.clone(), client);
+            async move {
+                let outcome = running.await?;
+                desk.confirm().await.map(|()| outcome)
+            }
+        };
+        self.at_desk_to_the_end(id, caller, confirmed).await
     }
 }

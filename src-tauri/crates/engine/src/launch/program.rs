@@ -90,7 +90,9 @@ impl Programs {
         let (output, input) = io::pipe().map_err(failed)?;
         let (class_path, argument_file) = class_path_arguments(&plan.class_path, work_dir).map_err(failed)?;
         let profiles = Some(configuration.profiles.join(",")).filter(|profiles| !profiles.is_empty());
-        // Standard input stays open: a program that waits on it would take its end as the signal to stop.
+        // Standard input stays open: a program that waits on it would take its end as the signal to stop. A test JVM
+        // does just that when the backend dies.
+        let lasting = (configuration.kind != RunKind::JUnit).then(|| endless_input(work_dir)).flatten();
         let child = Command::new(&plan.java)
             .args(options)
             .args(plan.preview.then_some("--enable-preview"))
@@ -101,7 +103,7 @@ impl Programs {
             .args(&configuration.arguments)
             .envs(&configuration.environment)
             .current_dir(configuration.working_dir.as_ref().unwrap_or(&plan.working_dir))
-            .stdin(Stdio::piped())
+            .stdin(lasting.unwrap_or_else(Stdio::piped))
             .stdout(input.try_clone().map_err(failed)?)
             .stderr(input)
             .kill_on_drop(true)
@@ -197,6 +199,20 @@ impl Program {
         let is_success = exit.as_ref().is_ok_and(|status| status.success());
         Exit { description: exit.map_or_else(|error| error.to_string(), |status| status.to_string()), is_success }
     }
+}
+
+/// A pipe of which the program holds both ends, so that it outlasts this process.
+#[cfg(unix)]
+fn endless_input(work_dir: &Path) -> Option<Stdio> {
+    let folder = tempfile::tempdir_in(work_dir).ok()?;
+    let pipe = folder.path().join("input");
+    nix::unistd::mkfifo(&pipe, nix::sys::stat::Mode::S_IRWXU).ok()?;
+    Some(std::fs::File::options().read(true).write(true).open(pipe).ok()?.into())
+}
+
+#[cfg(not(unix))]
+fn endless_input(_: &Path) -> Option<Stdio> {
+    None
 }
 
 #[cfg(unix)]

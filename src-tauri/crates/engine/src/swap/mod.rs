@@ -27,6 +27,7 @@ use crate::{
     Engine,
     agent::messages::{Counts, EndedRequest},
     connection::{Connection, attach},
+    debug::stalls,
     work,
 };
 pub use edit::{Edit, Judgement};
@@ -59,7 +60,16 @@ pub fn start(
         compile_before_reload != Some(false),
         caller.clone(),
     );
-    (reloading.id(), work::to_the_end(async { Ok(reloading.run().await) }))
+    let (id, engine, jvm) = (reloading.id(), engine.clone(), connection.id.clone());
+    let (ended, named) = (work::to_the_end(async { Ok(reloading.run().await) }), id.clone());
+    let watched = async move {
+        tokio::select! {
+            biased;
+            reload = ended => reload,
+            error = stalls::stalled(&engine, &jvm) => Err(error.detail("operationId", named)),
+        }
+    };
+    (id, watched)
 }
 
 pub async fn reload_modified_files(

@@ -73,7 +73,7 @@ pub async fn detach(root: &Path) -> Result<(), ToolError> {
     let failed = |error| cannot_serve(&home, &error);
     // The child has no one to complain to, so what can be checked is checked here.
     Attendance::from_environment()?;
-    endpoint.create_folder().map_err(failed)?;
+    endpoint.check_room().map_err(failed)?;
 
     let mut command = Command::new(env::current_exe().map_err(failed)?);
     command.args(["serve", "--root"]).arg(root).arg("--history").arg(hotproof_engine::history_folder(&home));
@@ -85,6 +85,7 @@ pub async fn detach(root: &Path) -> Result<(), ToolError> {
             match child.try_wait().map_err(failed)? {
                 None if endpoint.pid() != Some(child.id()) => sleep(POLL).await,
                 Some(status) if !status.success() => {
+                    endpoint.check_room().map_err(failed)?;
                     let message = format!("The backend ended as it started ({status}).");
                     let log = endpoint.log_file();
                     return Err(ToolError::internal(message).hint(format!("Its log is {}.", log.display())));
@@ -141,6 +142,9 @@ async fn hold(endpoint: &Endpoint) -> io::Result<Option<File>> {
 }
 
 fn cannot_serve(home: &Path, error: &io::Error) -> ToolError {
-    ToolError::internal(format!("The backend cannot start in {}: {error}.", home.display()))
-        .hint("HOTPROOF_HOME must be a folder of yours on a local disk.")
+    let hint = match error.kind() {
+        io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => "Free some space on that disk, and try again.",
+        _ => "HOTPROOF_HOME must be a folder of yours on a local disk.",
+    };
+    ToolError::internal(format!("The backend cannot start in {}: {error}.", home.display())).hint(hint)
 }
