@@ -77,7 +77,7 @@ public final class Swap {
             defineNewClasses();
             change.link();
             redefineOutdated();
-        } catch (ReflectiveOperationException | UnmodifiableClassException | RuntimeException | LinkageError | InternalError failure) {
+        } catch (ReflectiveOperationException | UnmodifiableClassException | RuntimeException | LinkageError | VirtualMachineError failure) {
             change.abandon();
             restore(earlier);
             throw explain(Reflect.cause(failure));

@@ -16,12 +16,15 @@ import java.util.regex.Pattern;
 final class SqlText {
     private static final Pattern CALL = Pattern.compile("(?is)(\\{\\s*)?(\\?\\s*=\\s*)?call\\s+(.*)");
     private static final Pattern ESCAPE = Pattern.compile("(?i)\\{\\s*(d|t|ts|fn|oj|escape)(?:\\s+|(?='))");
+    /** Far more than a record keeps. A short statement can use one long value any number of times. */
+    private static final int LONGEST_FILLED = 1_000_000;
 
     private final Command command;
     private final Dialect dialect;
     private final List<String> parameters;
     private final StringBuilder sql = new StringBuilder();
     private final Map<String, Integer> names = new HashMap<>();
+    private final Map<Integer, String> literals = new HashMap<>();
     /** For each open brace, whether it began an escape. */
     private final Deque<Boolean> braces = new ArrayDeque<>();
     private int highest;
@@ -57,7 +60,8 @@ final class SqlText {
         if (omitsOutputs) {
             return "select * from " + filled;
         } else if (dialect == Dialect.SQLSERVER) {
-            return "exec " + filled.replaceFirst("(?s)\\((.*)\\)$", " $1");
+            int open = filled.endsWith(")") ? filled.indexOf('(') : -1;
+            return "exec " + (open < 0 ? filled : filled.substring(0, open) + " " + filled.substring(open + 1, filled.length() - 1));
         }
         boolean selects = returns && (dialect.isMysql() || dialect == Dialect.ORACLE);
         return selects ? "select " + filled + " from dual" : "call " + filled;
@@ -98,7 +102,8 @@ final class SqlText {
 
     private void parameter(int number, String template, int end) {
         Object value = command.value(number);
-        String literal = value != Literals.OUT ? Literals.of(value, dialect) : dialect.isMysql() ? "@out" + number : "NULL";
+        String literal = value != Literals.OUT ? literals.computeIfAbsent(number, unseen -> Literals.of(value, dialect))
+                : dialect.isMysql() ? "@out" + number : "NULL";
         parameters.add(value == Literals.OUT ? "OUT" : literal);
         if (value == Literals.OUT && omitsOutputs) {
             int kept = sql.length();
@@ -109,6 +114,7 @@ final class SqlText {
             sql.setLength(omitsComma ? kept : kept - 1);
             return;
         }
+        literal = sql.length() > LONGEST_FILLED ? "?" : literal;
         // A cast binds tighter than a minus sign.
         literal = literal.startsWith("-") && template.startsWith("::", end) ? "(" + literal + ")" : literal;
         // Unspaced, "a-?" with -1 would start a comment and "limit?" would be one word.

@@ -10,10 +10,12 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 
 /** A pair of streams that carries frames: a length, then that much JSON. */
 public final class Connection implements Closeable {
     static final int LARGEST_FRAME = 64 << 20;
+    private static final int FIRST_READ = 256 << 10;
 
     private final DataInputStream in;
     private final OutputStream out;
@@ -29,12 +31,19 @@ public final class Connection implements Closeable {
         if (length < 0 || length > largest) {
             throw new IOException("A frame of " + length + " bytes is past the limit of " + largest);
         }
-        byte[] frame = new byte[length];
-        in.readFully(frame);
         try {
+            // The heap is the program's, so room is made only for bytes that come.
+            byte[] frame = new byte[0];
+            while (frame.length < length) {
+                int known = frame.length;
+                frame = Arrays.copyOf(frame, Math.min(length, Math.max(FIRST_READ, 2 * known)));
+                in.readFully(frame, known, frame.length - known);
+            }
             return JsonParser.parseString(new String(frame, StandardCharsets.UTF_8)).getAsJsonObject();
         } catch (RuntimeException malformed) {
             throw new IOException("A frame is not a JSON object", malformed);
+        } catch (OutOfMemoryError full) {
+            throw new IOException("The heap has no room for a frame of " + length + " bytes");
         }
     }
 

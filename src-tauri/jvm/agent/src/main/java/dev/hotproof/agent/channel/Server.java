@@ -39,6 +39,8 @@ public final class Server {
     private final ServerSocket listener;
     private final String secret;
     private final Semaphore sockets = new Semaphore(MOST_SOCKETS);
+    /** Sockets that have yet to say hello, oldest first. */
+    private final BlockingQueue<Socket> silent = new LinkedBlockingQueue<>();
     private final Semaphore requests = new Semaphore(MOST_REQUESTS);
     private final Semaphore seat = new Semaphore(1);
     private final BlockingQueue<Runnable> chores = new LinkedBlockingQueue<>();
@@ -79,12 +81,18 @@ public final class Server {
         while (!listener.isClosed()) {
             try {
                 Socket socket = listener.accept();
-                if (sockets.tryAcquire()) {
+                // Anyone can connect, so those who say nothing must not be able to keep the backend out.
+                Socket oldest = silent.size() < MOST_SOCKETS / 2 ? null : silent.poll();
+                if (oldest != null) {
+                    oldest.close();
+                }
+                if (sockets.tryAcquire(1, TimeUnit.SECONDS)) {
+                    silent.add(socket);
                     Daemons.start("channel", () -> serve(socket));
                 } else {
                     socket.close();
                 }
-            } catch (IOException closedOrOutOfDescriptors) {
+            } catch (IOException | InterruptedException closedOrOutOfDescriptors) {
                 LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(100));
             }
         }
@@ -96,6 +104,7 @@ public final class Server {
             socket.setSoTimeout(HELLO_TIMEOUT_MILLIS);
             Connection connection = new Connection(socket.getInputStream(), socket.getOutputStream());
             JsonObject hello = connection.read(LARGEST_HELLO);
+            silent.remove(socket);
             socket.setSoTimeout(0);
             if (isGenuine(hello) && admit(connection, hello)) {
                 converse(connection, hello);
@@ -103,6 +112,7 @@ public final class Server {
         } catch (IOException | InterruptedException | Refusal ended) {
             // The peer left or broke the framing; either way its socket is closed.
         } finally {
+            silent.remove(accepted);
             sockets.release();
         }
     }
@@ -162,6 +172,7 @@ public final class Server {
      * exist already, because one that starts while a debugger holds the JVM is suspended too.
      */
     private void dispatch(Connection connection, JsonObject request) {
+        boolean isCall = Json.text(request, "op", "").matches("invoke|evaluate|await_request|relay_read|relay_write");
         if (!requests.tryAcquire()) {
             refuse(connection, request, new Refusal(Refusal.Code.INVOCATION_FAILED,
                     MOST_REQUESTS + " earlier requests are still running. Wait for them, or restart the program."));
@@ -174,7 +185,7 @@ public final class Server {
                 requests.release();
             }
         };
-        if (Json.text(request, "op", "").matches("invoke|evaluate|await_request|relay_read|relay_write")) {
+        if (isCall) {
             Daemons.start("call", answer);
         } else {
             chores.add(answer);
