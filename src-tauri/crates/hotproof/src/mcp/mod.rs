@@ -2,6 +2,7 @@
 
 mod offer;
 mod resources;
+mod stdio;
 
 use std::path::PathBuf;
 
@@ -9,9 +10,9 @@ use hotproof_api::{Reply, ToolError, backend::ClientKind};
 use rmcp::{
     ErrorData, RoleServer, ServerHandler, ServiceExt,
     model::{
-        CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListResourcesResult,
-        ListToolsResult, PaginatedRequestParams, ProgressNotificationParam, ReadResourceRequestParams,
-        ReadResourceResponse, ServerCapabilities, ServerConfig,
+        CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, CustomRequest, CustomResult, ErrorCode,
+        Implementation, ListResourcesResult, ListToolsResult, PaginatedRequestParams, ProgressNotificationParam,
+        ReadResourceRequestParams, ReadResourceResponse, ServerCapabilities, ServerConfig,
     },
     service::{RequestContext, ServerInitializeError},
 };
@@ -22,12 +23,14 @@ pub use self::offer::{Offer, public_commands};
 use crate::{backends::Backends, debug_port::DebugPort, envelope::envelope, prose};
 
 const PROGRESS_BACKLOG: usize = 64;
+/// The methods that take parameters. The library takes one whose parameters are malformed for an unknown method.
+const METHODS: [&str; 5] = ["initialize", "tools/list", "tools/call", "resources/list", "resources/read"];
 
 /// Serves until standard input closes.
 pub async fn run(project: PathBuf, offer: Offer, port: Option<u16>) -> Result<(), ToolError> {
     let failed = |error: &dyn std::error::Error| ToolError::internal(format!("The MCP session failed: {error}."));
     let server = Server { backends: Backends::new(project, ClientKind::Mcp, DebugPort::new(port)), offer };
-    match server.serve(rmcp::transport::stdio()).await {
+    match server.serve(stdio::Stdio::open()).await {
         Ok(session) => session.waiting().await.map(drop).map_err(|error| failed(&error)),
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
         Err(error) => Err(failed(&error)),
@@ -70,9 +73,10 @@ impl ServerHandler for Server {
 
     async fn list_tools(
         &self,
-        _page: Option<PaginatedRequestParams>,
+        page: Option<PaginatedRequestParams>,
         _context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
+        check_first(page)?;
         Ok(ListToolsResult::with_all_items(self.offer.tools()))
     }
 
@@ -81,6 +85,7 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
+        self.offer.check_known(&request.name)?;
         let calling = self.call_with_progress(&request.name, request.arguments.unwrap_or_default().into(), &context);
         let Some(reply) = context.ct.run_until_cancelled(calling).await else {
             return Err(ErrorData::internal_error("The request was cancelled.", None));
@@ -95,9 +100,10 @@ impl ServerHandler for Server {
 
     async fn list_resources(
         &self,
-        _page: Option<PaginatedRequestParams>,
+        page: Option<PaginatedRequestParams>,
         _context: RequestContext<RoleServer>,
     ) -> Result<ListResourcesResult, ErrorData> {
+        check_first(page)?;
         Ok(ListResourcesResult::with_all_items(if self.offer.has_debugger() { resources::list() } else { Vec::new() }))
     }
 
@@ -111,5 +117,25 @@ impl ServerHandler for Server {
             return Err(ErrorData::resource_not_found(message, None));
         }
         resources::read(&request.uri, &self.backends).await.map(Into::into)
+    }
+
+    async fn on_custom_request(
+        &self,
+        CustomRequest { method, .. }: CustomRequest,
+        _context: RequestContext<RoleServer>,
+    ) -> Result<CustomResult, ErrorData> {
+        Err(if METHODS.contains(&method.as_str()) {
+            ErrorData::invalid_params(format!("The params of {method} do not have the form that MCP gives them."), None)
+        } else {
+            ErrorData::new(ErrorCode::METHOD_NOT_FOUND, format!("There is no method {method}."), None)
+        })
+    }
+}
+
+/// Every list fits on one page, so no cursor is one of ours.
+fn check_first(page: Option<PaginatedRequestParams>) -> Result<(), ErrorData> {
+    match page.and_then(|page| page.cursor) {
+        Some(_) => Err(ErrorData::invalid_params("This list has one page. Ask for it without a cursor.", None)),
+        None => Ok(()),
     }
 }

@@ -1,8 +1,12 @@
 //! Which tools a server offers, and what it tells an agent about them.
 
 use clap::{Args, ValueEnum};
-use hotproof_api::{Audience, COMMANDS, Choice, CommandSpec, Effect, Payload, ToolError};
-use rmcp::model::{Tool, ToolAnnotations};
+use hotproof_api::{Audience, COMMANDS, CommandSpec, Effect, Payload, ToolError};
+use rmcp::{
+    ErrorData,
+    model::{Tool, ToolAnnotations},
+};
+use serde_json::json;
 
 const PROVING: &str = "\
 Hotproof proves that a Java edit works in the running program, with no restart.
@@ -82,11 +86,18 @@ impl Offer {
         self.tools != ToolSet::Workflow
     }
 
+    /// To MCP, an unknown tool is a fault of the request, and no tool's failure.
+    pub fn check_known(self, name: &str) -> Result<(), ErrorData> {
+        if public_commands().any(|command| command.name == name) {
+            return Ok(());
+        }
+        let offered: Vec<_> = self.commands().map(|command| command.name).collect();
+        Err(ErrorData::invalid_params(format!("There is no tool named {name}."), Some(json!({"tools": offered}))))
+    }
+
     /// Leaving a tool out of the list does not keep a client from calling it.
     pub fn admit(self, name: &str) -> Result<(), ToolError> {
-        let offered = || self.commands().map(|command| Choice::named("tool", command.name));
-        let command = CommandSpec::find(name).map_err(|unknown| unknown.options(offered()))?;
-        let flags = self.flags_hiding(command).join(" ");
+        let flags = self.flags_hiding(CommandSpec::find(name)?).join(" ");
         if flags.is_empty() {
             return Ok(());
         }

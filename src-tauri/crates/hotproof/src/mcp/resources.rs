@@ -6,7 +6,7 @@ use rmcp::{
     model::{ReadResourceResult, Resource, ResourceContents},
 };
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::{backends::Backends, prose};
 
@@ -25,7 +25,7 @@ pub fn list() -> Vec<Resource> {
 pub async fn read(uri: &str, backends: &Backends) -> Result<ReadResourceResult, ErrorData> {
     if uri != DIAGNOSE && uri != JVMS {
         let message = format!("There is no resource {uri}. Read {DIAGNOSE} or {JVMS}.");
-        return Err(ErrorData::resource_not_found(message, None));
+        return Err(ErrorData::resource_not_found(message, Some(json!({"uri": uri}))));
     }
     let reply = backends.call(TOOL, Value::Null, |_| ()).await;
     let whole = prose::render(TOOL, &reply).unwrap_or_default();
