@@ -50,8 +50,8 @@ fn step_at(code: &[u8], offset: usize) -> Option<(Step, usize)> {
         170 | 171 => {
             let table = (offset + 4) & !3;
             let (count, stride) = match opcode {
-                170 => (word(table + 8)?.checked_sub(word(table + 4)?)? as usize + 1, 4),
-                _ => (word(table + 4)? as usize, 8),
+                170 => (usize::try_from(word(table + 8)?.checked_sub(word(table + 4)?)?).ok()? + 1, 4),
+                _ => (usize::try_from(word(table + 4)?).ok()?, 8),
             };
             let entries = (0..count).map(|entry| table + 12 + entry * stride).chain([table]);
             let jumps = entries.map(|at| word(at).map(target)).collect::<Option<_>>()?;
@@ -69,6 +69,12 @@ fn step_at(code: &[u8], offset: usize) -> Option<(Step, usize)> {
 
 fn steps(code: &[u8]) -> Vec<Step> {
     std::iter::successors(step_at(code, 0), |(_, next)| step_at(code, *next)).map(|(step, _)| step).collect()
+}
+
+/// Whether each jump with a four-byte distance stays within the code.
+pub(crate) fn has_sound_far_jumps(code: &[u8]) -> bool {
+    let is_sound = |step: &Step| step.jumps.iter().all(|to| *to < code.len());
+    !(code.contains(&200) || code.contains(&201)) || steps(code).iter().all(is_sound)
 }
 
 /// The offsets of the return instructions.

@@ -26,6 +26,11 @@ const PRIMITIVES: [(Primitive, &str, u8, &str); 8] = [
     (Primitive::Double, "double", b'D', "java.lang.Double"),
 ];
 
+/// The JVM's limit for an array type.
+pub const MAX_DIMENSIONS: usize = 255;
+/// How deep a signature may nest.
+const MAX_DEPTH: usize = MAX_DIMENSIONS + 64;
+
 pub const OBJECT: &str = "java.lang.Object";
 pub const STRING: &str = "java.lang.String";
 
@@ -82,7 +87,7 @@ impl Type {
 
     /// Reads a descriptor or a generic signature.
     pub fn parse(signature: &str) -> Option<Type> {
-        Signature(signature).next_type()
+        Signature(signature, 0).next_type()
     }
 
     pub fn is_class(&self, wanted: &str) -> bool {
@@ -172,7 +177,7 @@ pub struct MethodType {
 
 impl MethodType {
     pub fn parse(signature: &str) -> Option<MethodType> {
-        let mut rest = Signature(signature);
+        let mut rest = Signature(signature, 0);
         let variables = rest.type_parameters()?;
         rest.eat('(').then_some(())?;
         Some(MethodType { variables, parameters: rest.types_until(')')?, result: rest.next_type()? })
@@ -187,14 +192,14 @@ pub struct ClassType {
 
 impl ClassType {
     pub fn parse(signature: &str) -> Option<ClassType> {
-        let mut rest = Signature(signature);
+        let mut rest = Signature(signature, 0);
         let variables = rest.type_parameters()?;
         Some(ClassType { variables, supertypes: std::iter::from_fn(|| rest.next_type()).collect() })
     }
 }
 
-/// The unread part of a signature.
-struct Signature<'a>(&'a str);
+/// The unread part of a signature, and within how many types it stands.
+struct Signature<'a>(&'a str, usize);
 
 impl<'a> Signature<'a> {
     fn eat(&mut self, wanted: char) -> bool {
@@ -216,6 +221,13 @@ impl<'a> Signature<'a> {
     }
 
     fn next_type(&mut self) -> Option<Type> {
+        self.1 += 1;
+        let next = if self.1 <= MAX_DEPTH { self.tagged_type() } else { None };
+        self.1 -= 1;
+        next
+    }
+
+    fn tagged_type(&mut self) -> Option<Type> {
         let tag = self.0.chars().next()?;
         self.eat(tag);
         Some(match tag {

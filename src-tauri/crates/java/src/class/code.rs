@@ -84,6 +84,17 @@ impl Code {
         self.handlers == other.handlers && self.ops().eq(other.ops())
     }
 
+    /// Whether every jump and handler leads to an instruction.
+    pub fn stays_within(&self) -> bool {
+        let exists = |target: &usize| *target < self.instructions.len();
+        let leads_on = |op: &Op| match op {
+            Op::Jump { target, .. } => exists(target),
+            Op::Switch { cases, default } => exists(default) && cases.iter().all(|(_, target)| exists(target)),
+            _ => true,
+        };
+        self.ops().all(leads_on) && self.handlers.iter().all(|handler| exists(&handler.target))
+    }
+
     pub fn ops(&self) -> impl Iterator<Item = &Op> {
         self.instructions.iter().map(|instruction| &instruction.op)
     }

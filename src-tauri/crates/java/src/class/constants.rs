@@ -1,5 +1,7 @@
 //! Constants and annotations as exact text.
 
+use std::cell::Cell;
+
 use ristretto_classfile::{
     ClassFile, Constant, ConstantPool,
     attributes::{Annotation, AnnotationElement, Attribute, BootstrapMethod},
@@ -7,12 +9,28 @@ use ristretto_classfile::{
 
 use super::ClassError;
 
-/// How deep constants and annotations may nest. Only a damaged class comes near it.
+/// How deep dynamic constants may nest. Only a damaged class comes near it.
 const MAX_DEPTH: usize = 64;
+/// Each use of a constant is spelt out, so a small file could stand for any amount of text.
+const MAX_TEXT_MIB: usize = 128;
+/// What a use costs besides its text.
+const COST_OF_USE: usize = 128;
 
 pub(super) struct Constants<'a> {
     pool: &'a ConstantPool<'a>,
     bootstraps: &'a [BootstrapMethod],
+    spent: Cell<usize>,
+}
+
+/// A constant refers only to those of a lower rank, so none leads back to itself.
+fn rank(constant: &Constant) -> u8 {
+    use Constant::*;
+    match constant {
+        Utf8(_) | Integer(_) | Long(_) | Float(_) | Double(_) => 0,
+        String(_) | Class(_) | Module(_) | Package(_) | MethodType(_) | NameAndType { .. } => 1,
+        FieldRef { .. } | MethodRef { .. } | InterfaceMethodRef { .. } | Dynamic { .. } | InvokeDynamic { .. } => 2,
+        MethodHandle { .. } => 3,
+    }
 }
 
 impl<'a> Constants<'a> {
@@ -21,7 +39,7 @@ impl<'a> Constants<'a> {
             Attribute::BootstrapMethods { methods, .. } => Some(methods.as_slice()),
             _ => None,
         });
-        Self { pool: &class.constant_pool, bootstraps: bootstraps.unwrap_or_default() }
+        Self { pool: &class.constant_pool, bootstraps: bootstraps.unwrap_or_default(), spent: Cell::new(0) }
     }
 
     pub fn get(&self, index: u16) -> Result<&Constant<'a>, ClassError> {
@@ -29,19 +47,28 @@ impl<'a> Constants<'a> {
     }
 
     pub fn class_name(&self, index: u16) -> Result<String, ClassError> {
-        Ok(self.pool.try_get_class(index)?.to_str_lossy().replace('/', "."))
+        self.paid_for(self.pool.try_get_class(index)?.to_str_lossy().replace('/', "."))
     }
 
     pub fn text(&self, index: u16) -> Result<String, ClassError> {
-        self.nested_text(index, 0)
+        self.paid_for(self.text_below(u8::MAX, index)?)
     }
 
-    fn nested_text(&self, index: u16, depth: usize) -> Result<String, ClassError> {
-        if depth > MAX_DEPTH {
-            return Err(ClassError("its constants refer to each other in a circle".into()));
+    fn paid_for(&self, text: String) -> Result<String, ClassError> {
+        self.spent.set(self.spent.get() + text.capacity() + COST_OF_USE);
+        if self.spent.get() > MAX_TEXT_MIB << 20 {
+            return Err(ClassError(format!("spelt out, its constants take more than {MAX_TEXT_MIB} MiB")));
         }
-        let text = |index: &u16| self.nested_text(*index, depth + 1);
-        Ok(match self.get(index)? {
+        Ok(text)
+    }
+
+    fn text_below(&self, outer_rank: u8, index: u16) -> Result<String, ClassError> {
+        let constant = self.get(index)?;
+        if rank(constant) >= outer_rank {
+            return Err(ClassError(format!("its constant {index} is of the wrong kind")));
+        }
+        let text = |index: &u16| self.text_below(rank(constant), *index);
+        Ok(match constant {
             // A lossy conversion would make all lone surrogates equal.
             Constant::Utf8(value) => {
                 let lossy = value.to_str_lossy();
@@ -88,10 +115,13 @@ impl<'a> Constants<'a> {
         else {
             return Ok(());
         };
+        if depth > MAX_DEPTH {
+            return Err(ClassError("its constants refer to each other in a circle".into()));
+        }
         let method = self.bootstraps.get(usize::from(*entry));
         let method = method.ok_or_else(|| ClassError(format!("it has no bootstrap method {entry}")))?;
         for part in std::iter::once(&method.bootstrap_method_ref).chain(&method.arguments) {
-            parts.push(self.nested_text(*part, depth)?);
+            parts.push(self.text(*part)?);
             self.collect_bootstrap(*part, depth + 1, parts)?;
         }
         Ok(())
@@ -162,7 +192,8 @@ impl<'a> Constants<'a> {
             }
             Annotation { annotation } => self.annotation(annotation)?,
             Array { values } => {
-                format!("{:?}", values.iter().map(|value| self.element(value)).collect::<Result<Vec<_>, _>>()?)
+                let values = values.iter().map(|value| self.element(value)).collect::<Result<Vec<_>, _>>()?;
+                format!("[{}]", values.join(","))
             }
         })
     }

@@ -4,6 +4,7 @@ pub(crate) mod code;
 mod constants;
 mod counters;
 mod decode;
+mod framing;
 mod names;
 mod parameters;
 mod parse;
@@ -176,8 +177,8 @@ impl Method {
     /// The local slots that `this` and the parameters take.
     pub(crate) fn parameter_slots(&self) -> u16 {
         let width = |name: &String| if name == "long" || name == "double" { 2 } else { 1 };
-        names::parameters(&self.descriptor).iter().map(width).sum::<u16>()
-            + u16::from(self.access & access::STATIC == 0)
+        let this = u16::from(self.access & access::STATIC == 0);
+        names::parameters(&self.descriptor).iter().map(width).fold(this, u16::saturating_add)
     }
 }
 

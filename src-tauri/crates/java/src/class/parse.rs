@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use ristretto_classfile::{ClassFile, Constant, attributes::Attribute};
 
-use super::{Class, ClassError, Field, Method, access, constants::Constants, counters, decode};
+use super::{Class, ClassError, Field, Method, access, constants::Constants, counters, decode, framing};
 
 const PREVIEW_MINOR: u16 = 0xffff;
 /// A class file's major version is its Java release plus this.
@@ -12,6 +12,7 @@ const MAJOR_OF_RELEASE_0: u16 = 44;
 
 /// The parser refuses releases newer than itself, though the format only ever gains attributes.
 pub(super) fn read_file(bytes: &[u8]) -> Result<ClassFile<'static>, ClassError> {
+    framing::check(bytes)?;
     let mut bytes = bytes.to_vec();
     bytes.get_mut(4..8).ok_or(ClassError("it is too short".into()))?.copy_from_slice(&[0, 0, 0, 65]);
     Ok(ClassFile::from_bytes(&bytes)?)
@@ -115,6 +116,9 @@ fn read_method(method: &ristretto_classfile::Method, constants: &Constants) -> R
         match attribute {
             Attribute::Code { code, exception_table, attributes, .. } => {
                 read.code = counters::remove(decode::code(code, exception_table, attributes, constants)?);
+                if !read.code.stays_within() {
+                    return Err(ClassError(format!("{} jumps past its end", read.name)));
+                }
             }
             Attribute::MethodParameters { parameters, .. } => {
                 read.names_parameters = read.name != "valueOf"

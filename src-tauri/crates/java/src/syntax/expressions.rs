@@ -170,7 +170,7 @@ impl Parser<'_> {
             self.expect("]")?;
         }
         if !lengths.is_empty() {
-            class.dimensions = lengths.len() + self.dimensions();
+            class.dimensions = self.dimensions(lengths.len())?;
             return node(at, Kind::NewArray { array: class, lengths });
         }
         self.expect("(")?;

@@ -30,7 +30,7 @@ impl Outline {
                 "import" => {
                     let is_static = pair[1].text == "static";
                     let rest = tokens[position + 1 + usize::from(is_static)..].iter().map(|token| token.text);
-                    let whole: String = rest.take_while(|text| *text != ";").collect();
+                    let whole: String = rest.take_while(|text| !matches!(*text, ";" | "import")).collect();
                     let import =
                         |(from, name): (&str, &str)| Import { is_static, from: from.into(), name: name.into() };
                     outline.imports.extend(whole.rsplit_once('.').map(import));

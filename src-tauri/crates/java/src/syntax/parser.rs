@@ -4,7 +4,7 @@ use super::{
     Expr, Kind, MAX_DEPTH, SyntaxError, TypeName,
     tokens::{self, Token},
 };
-use crate::types::{OBJECT, Primitive};
+use crate::types::{MAX_DIMENSIONS, OBJECT, Primitive};
 
 pub(super) type Parsed<T> = Result<T, SyntaxError>;
 
@@ -114,11 +114,17 @@ impl<'a> Parser<'a> {
             name.push_str(self.take().text);
         }
         let arguments = self.eat("<").then(|| self.list(">", |it| it.nested(Self::type_argument))).transpose()?;
-        Ok(TypeName { name, arguments, dimensions: self.dimensions(), at })
+        Ok(TypeName { name, arguments, dimensions: self.dimensions(0)?, at })
     }
 
-    pub fn dimensions(&mut self) -> usize {
-        std::iter::from_fn(|| self.attempt(|it| (it.eat("[") && it.eat("]")).then_some(()))).count()
+    /// `earlier`, and one for each `[]` that comes next.
+    pub fn dimensions(&mut self, earlier: usize) -> Parsed<usize> {
+        let at = self.peek().at;
+        let more = std::iter::from_fn(|| self.attempt(|it| (it.eat("[") && it.eat("]")).then_some(()))).count();
+        if earlier + more > MAX_DIMENSIONS {
+            return Err(SyntaxError::new(at, format!("An array has at most {MAX_DIMENSIONS} dimensions")));
+        }
+        Ok(earlier + more)
     }
 
     fn type_argument(&mut self) -> Parsed<TypeName> {

@@ -1,9 +1,12 @@
 //! Blocks, declarations, `if` and `return`.
 
 use super::{
-    Statement, TypeName,
+    Statement, SyntaxError, TypeName,
     parser::{Parsed, Parser},
 };
+
+/// Each variable of a declaration gets a copy of its type.
+const MAX_DECLARED: usize = 32;
 
 impl Parser<'_> {
     pub fn program(&mut self) -> Parsed<Vec<Statement>> {
@@ -69,7 +72,10 @@ impl Parser<'_> {
         let mut statements = Vec::new();
         while statements.is_empty() || self.eat(",") {
             let (at, name) = (self.peek().at, self.name()?);
-            let declared = TypeName { dimensions: common.dimensions + self.dimensions(), ..common.clone() };
+            if statements.len() == MAX_DECLARED {
+                return Err(SyntaxError::beyond(at, "A declaration of so many variables"));
+            }
+            let declared = TypeName { dimensions: self.dimensions(common.dimensions)?, ..common.clone() };
             let value = self.eat("=").then(|| self.initializer()).transpose()?;
             statements.push(Statement::Declare {
                 declared: Some(declared).filter(|it| it.name != "var"),
