@@ -3,7 +3,7 @@
 import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 
 import { jdkTool } from "./harness/environment.ts";
 import { HOTPROOF_BIN, JDK17, JDK25, Workspace } from "./harness/index.ts";
@@ -35,7 +35,7 @@ async function ofJvmWith(jvmOptions: string[], jdk = JDK17) {
 test("a sound project that is not running has a warning, and no problem", async () => {
   const { code, stdout } = await doctor(["--build"]);
   expect(stdout).toMatch(/JDK +✓ JDK 17 is in[^]*✓ .* has 1 source file[^]*Build +✓[^]*! No JVM on this machine/);
-  expect(code).toBe(0);
+  expect([code, stdout]).toEqual([0, expect.stringContaining("--start 'Patient'")]);
   expect((await workspace.hotproof(["stop"])).stdout).toContain("No backend is running");
 });
 
@@ -52,6 +52,15 @@ test("a runtime with no compiler, and no Java at all, are told apart", async () 
   expect((await doctor([], { JAVA_HOME: "", PATH })).stdout).toContain(
     "✗ There is no Java in JAVA_HOME or on the PATH",
   );
+});
+
+test("a JAVA_HOME with no Java, and a build with no Maven, are warned of", async () => {
+  const maven = Workspace.create({ copyOf: "sandbox/shop" });
+  onTestFinished(() => maven.dispose());
+  const check = () => doctor(["--project", maven.root], { JAVA_HOME: maven.root, PATH: join(JDK17.home, "bin") });
+  expect((await check()).stdout).toMatch(/✓ JDK 17[^]*! JAVA_HOME is .* holds no Java[^]*! There is no `mvn`/);
+  maven.write("mvnw", "");
+  expect((await check()).stdout).not.toContain("`mvn`");
 });
 
 test("a home that cannot be written, a folder with no sources and damaged settings are named", async () => {
@@ -85,10 +94,12 @@ test("each JVM is told what it lacks", async () => {
   expect((await doctor(["--pid", String(process.pid)])).stdout).toContain("is not a HotSpot JVM");
 });
 
-test("bash completes a command and its option", async () => {
+test("bash completes a command, an option and a tool", async () => {
   const complete = (...words: string[]) =>
     `COMP_WORDS=(hotproof ${words.join(" ")}); COMP_CWORD=${words.length}; ` +
     `_hotproof hotproof ${words.at(-1)} ${words.at(-2) ?? "hotproof"}; echo "\${COMPREPLY[@]}"`;
-  const script = ['source <("$0" completions bash)', complete("doc"), complete("verify", "--rollb")].join("\n");
-  expect((await run("bash", ["-c", script, HOTPROOF_BIN], { env: workspace.env })).stdout).toBe("doctor\n--rollback\n");
+  const asked = [complete("doc"), complete("verify", "--rollb"), complete("call", "jdwp_step_ov")];
+  const script = ['source <("$0" completions bash)', ...asked].join("\n");
+  const { stdout } = await run("bash", ["-c", script, HOTPROOF_BIN], { env: workspace.env });
+  expect(stdout).toBe("doctor\n--rollback\njdwp_step_over\n");
 });

@@ -1,10 +1,10 @@
 //! Checks of the JDK, a project and its JVMs. They need no backend, and neither attach to a JVM nor signal it.
 
-use std::{io::Write, path::Path};
+use std::{env, io::Write, path::Path};
 
 use hotproof_api::{ToolError, backend};
 use hotproof_host::{DebugAgent, Examined};
-use hotproof_project::{Jdk, Project, compiler_homes, feature_release};
+use hotproof_project::{Jdk, Project, RunConfiguration, RunKind, compiler_homes, feature_release};
 use serde::Serialize;
 
 use crate::{connection::overview, launch, settings::Settings, work::plural};
@@ -52,7 +52,7 @@ pub struct Checkup<'a> {
 
 impl Checkup<'_> {
     pub async fn run(&self, progress: &(dyn Fn(&str) + Send + Sync)) -> Vec<Finding> {
-        let mut found = vec![jdk(), own_folder()];
+        let mut found: Vec<_> = [Some(jdk()), java_home(), Some(own_folder())].into_iter().flatten().collect();
         let project = Project::open(self.root);
         match &project {
             Ok(project) => found.push(sources(project)),
@@ -61,17 +61,19 @@ impl Checkup<'_> {
         found.extend(
             Settings::read(self.root).err().map(|error| Finding::new("Project", Health::Warning, error.message)),
         );
-        if let Some(project) = project.as_ref().ok().filter(|_| self.runs_build) {
+        let project = project.ok();
+        if let Some(command) = project.as_ref().and_then(Project::missing_build_command) {
+            let message = format!("There is no `{command}` on the PATH, so Hotproof cannot launch programs or tests.");
+            found.push(
+                Finding::new("Build", Health::Warning, message).fix("Install it, or add its wrapper to the project."),
+            );
+        } else if let Some(project) = project.as_ref().filter(|_| self.runs_build) {
             found.extend(self.build(project, progress).await);
         }
-        let pids = self.pid.map_or_else(|| self.running(project.as_ref().ok()), |pid| vec![pid]);
+        let configurations = project.and_then(|it| it.run_configurations().ok()).unwrap_or_default();
+        let pids = self.pid.map_or_else(|| self.running(&configurations), |pid| vec![pid]);
         if pids.is_empty() {
-            let none = Finding::new("JVM", Health::Warning, "No JVM on this machine runs this project.");
-            found.push(
-                none.fix(
-                    "Start the program, or let `hotproof verify --start CONFIGURATION` do so. --pid checks any JVM.",
-                ),
-            );
+            found.push(not_running(&configurations));
         }
         found.extend(pids.into_iter().flat_map(target));
         found
@@ -97,8 +99,7 @@ impl Checkup<'_> {
         found
     }
 
-    fn running(&self, project: Option<&Project>) -> Vec<u32> {
-        let configurations = project.and_then(|it| it.run_configurations().ok()).unwrap_or_default();
+    fn running(&self, configurations: &[RunConfiguration]) -> Vec<u32> {
         let mut jvms = hotproof_host::list_jvms();
         jvms.retain(|jvm| {
             configurations.iter().any(|it| it.main_class == jvm.main_class)
@@ -120,6 +121,13 @@ fn jdk() -> Finding {
         (None, None) => "There is no Java in JAVA_HOME or on the PATH.".into(),
     };
     Finding::new("JDK", Health::Problem, missing).fix(format!("Install a JDK, {OLDEST_JAVA} or later, {GET_A_JDK}"))
+}
+
+/// Hotproof passes over one that is wrong, but Maven and Gradle stop at it.
+fn java_home() -> Option<Finding> {
+    let home = env::var_os("JAVA_HOME").filter(|home| !home.is_empty() && Jdk::at(Path::new(home)).is_none())?;
+    let wrong = Finding::new("JDK", Health::Warning, format!("JAVA_HOME is {}, which holds no Java.", home.display()));
+    Some(wrong.fix("Set it to the folder that has a JDK's bin folder in it, or unset it."))
 }
 
 fn own_folder() -> Finding {
@@ -153,6 +161,15 @@ fn sources(project: &Project) -> Finding {
         }
         Err(error) => Finding::new("Project", Health::Problem, error),
     }
+}
+
+fn not_running(configurations: &[RunConfiguration]) -> Finding {
+    let start = match configurations.iter().find(|it| it.kind != RunKind::JUnit) {
+        Some(program) => format!("Start the program, or give `hotproof verify` the option --start '{}'.", program.name),
+        None => "Start the program.".into(),
+    };
+    Finding::new("JVM", Health::Warning, "No JVM on this machine runs this project.")
+        .fix(format!("{start} --pid checks any JVM."))
 }
 
 fn target(pid: u32) -> Vec<Finding> {

@@ -123,11 +123,7 @@ async fn run(Arguments { project, json, command }: Arguments) -> Result<ExitCode
         Command::Stop => terminal().stop().await,
         Command::Agent => terminal().agent(),
         Command::Doctor(doctor) => terminal().doctor(&project, doctor).await,
-        Command::Completions { shell } => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Arguments::command(), "hotproof", &mut script);
-            terminal::print_script(&String::from_utf8_lossy(&script))
-        }
+        Command::Completions { shell } => terminal::print_completions(shell, Arguments::command()),
         Command::Mcp { offer, port } => mcp::run(project, offer, port).await.map(|()| ExitCode::SUCCESS)?,
         Command::Serve { detach, root, history } => {
             let root: &Path = &root.map_or_else(|| find_project(&project), Ok)?;

@@ -10,7 +10,7 @@ use std::{
     time::Duration,
 };
 
-use crate::process::background;
+use crate::process::{background, on_path};
 
 const LAUNCHER_DEADLINE: Duration = Duration::from_secs(20);
 
@@ -60,9 +60,7 @@ impl Jdk {
     }
 
     fn on_path(name: &str) -> Option<Jdk> {
-        let found = env::split_paths(&env::var_os("PATH")?)
-            .map(|folder| folder.join(executable(name)))
-            .find(|file| file.is_file())?;
+        let found = on_path(&executable(name))?;
         let real = dunce::canonicalize(&found).ok()?;
         let home = real.parent()?.parent()?;
         if home.join("release").is_file() {

@@ -1,6 +1,10 @@
-//! Starts the tools that work in the background.
+//! Finds and starts the tools that work in the background.
 
-use std::{ffi::OsStr, process::Command};
+use std::{env, ffi::OsStr, path::PathBuf, process::Command};
+
+pub(crate) fn on_path(file_name: &str) -> Option<PathBuf> {
+    env::split_paths(&env::var_os("PATH")?).map(|folder| folder.join(file_name)).find(|file| file.is_file())
+}
 
 pub(crate) fn background(program: impl AsRef<OsStr>) -> Command {
     let mut command = Command::new(program);

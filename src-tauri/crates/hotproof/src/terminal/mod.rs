@@ -141,8 +141,17 @@ impl Terminal {
     }
 }
 
-pub fn print_script(script: &str) -> ExitCode {
-    print(&Page::lines(script), 0)
+pub fn print_completions(shell: clap_complete::Shell, commands: clap::Command) -> ExitCode {
+    // Only here, since a wrong name should get the backend's error and not a list of every tool.
+    let tools: Vec<&str> = crate::mcp::public_commands().map(|tool| tool.name).collect();
+    let offer_tools = |argument: clap::Arg| match argument.get_id().as_str() {
+        "tool" => argument.value_parser(tools.clone()),
+        _ => argument,
+    };
+    let mut commands = commands.mut_subcommand("call", |call| call.mut_args(offer_tools));
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut commands, "hotproof", &mut script);
+    print(&Page::lines(&String::from_utf8_lossy(&script)), 0)
 }
 
 pub fn fail(error: &ToolError) -> ExitCode {

@@ -9,10 +9,10 @@ use tokio::{
 };
 
 use crate::{
-    ProjectError,
+    Project, ProjectError,
     error::{At, Result},
     layout::{Layout, Tool},
-    process::background,
+    process::{background, on_path},
 };
 
 const EXTENSION: &[u8] = include_bytes!(env!("HOTPROOF_MAVEN_JAR"));
@@ -47,6 +47,19 @@ pub(super) struct Ended {
 impl Ended {
     pub fn failure(&self, advice: &str) -> ProjectError {
         ProjectError::Build { tool: self.tool, reason: format!("{advice}\n{}", self.complaints).trim_end().to_owned() }
+    }
+}
+
+impl Project {
+    /// The command that its build needs, if there is no wrapper and the `PATH` lacks it.
+    pub fn missing_build_command(&self) -> Option<&'static str> {
+        let program = match self.layout.tool {
+            Tool::Maven => &MAVEN,
+            Tool::Gradle => &GRADLE,
+            Tool::None => return None,
+        };
+        let is_there = self.root().join(program.wrapper).is_file() || on_path(program.command).is_some();
+        (!is_there).then_some(program.command)
     }
 }
 
