@@ -21,6 +21,6 @@ pub use error::{Diagnostic, ProjectError};
 pub use find::{Endpoint, Endpoints, Expansion, Template, TemplateError, TestClass, TestMethod, join_paths};
 pub use jdk::{Jdk, compiler_homes, feature_release};
 pub use launch::{FREE_PORT, LaunchPlan, RunConfiguration, RunConfigurations, RunKind};
-pub use layout::{Behind, BuildOutput, Built, ClassPath, Module, TestJvm};
+pub use layout::{Behind, BuildOutput, Built, ClassPath, FileCache, Module, TestJvm};
 pub use lookup::{SourceIndex, SourceText};
 pub use project::{Project, Resource, SourceFile};

@@ -46,7 +46,7 @@ impl Project {
         let mut index = SourceIndex::default();
         let outside = modules.iter().flat_map(|module| &module.source_roots).filter(|it| !it.starts_with(self.root()));
         for root in [self.root()].into_iter().chain(outside.map(PathBuf::as_path)) {
-            let wanted = |entry: &walkdir::DirEntry| !walk::is_hidden(entry) && entry.file_name() != "node_modules";
+            let wanted = |entry: &walk::Entry| !entry.is_hidden() && entry.name != "node_modules";
             for path in
                 walk::files(root, wanted)?.into_iter().filter(|it| it.extension().is_some_and(|it| it == "java"))
             {

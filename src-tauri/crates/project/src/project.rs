@@ -10,10 +10,10 @@ use crate::{
     LaunchPlan, ProjectError, RunConfiguration,
     error::At,
     launch,
-    layout::{self, Layout, Module, Source, model},
+    layout::{self, FileCache, Layout, Module, Source, model},
 };
 
-/// The build files as they were when it was opened. Sources and resources are read anew on each call.
+/// The build files as they were when it was opened. Sources and resources are as they are at each call.
 #[derive(Clone, Debug)]
 pub struct Project {
     pub(crate) layout: Arc<Layout>,
@@ -52,6 +52,11 @@ impl Project {
             return Err(ProjectError::NotAFolder(root.to_owned()));
         }
         Ok(Layout::read(dunce::canonicalize(root).at(root)?)?.into())
+    }
+
+    /// For a project that is opened again and again: it then reads only the files that have changed.
+    pub fn with_cache(self, files: &FileCache) -> Project {
+        Layout { files: files.clone(), ..Arc::unwrap_or_clone(self.layout) }.into()
     }
 
     /// The project as its build describes it. Runs Maven or Gradle, unless an answer in `work_dir` still holds.
@@ -147,11 +152,11 @@ impl Project {
     }
 }
 
-fn with_classes(sources: Vec<Source>) -> Vec<SourceFile> {
-    let file = |source: Source| SourceFile {
+fn with_classes(sources: Vec<Arc<Source>>) -> Vec<SourceFile> {
+    let file = |source: Arc<Source>| SourceFile {
         primary_class: source.qualify(&source.stem()),
-        path: source.path,
-        module: source.module,
+        path: source.path.clone(),
+        module: source.module.clone(),
     };
     sources.into_iter().filter(|source| !source.stem().ends_with("-info")).map(file).collect()
 }

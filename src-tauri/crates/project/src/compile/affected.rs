@@ -5,7 +5,7 @@
 
 use std::{collections::HashSet, path::PathBuf, sync::Arc};
 
-use super::{Unit, Units};
+use super::units::{Changes, Unit, Units};
 use crate::syntax::{Name, name};
 
 /// What counts as changed although no source shows it.
@@ -15,24 +15,19 @@ pub(super) struct Forced {
     pub classes: HashSet<Name>,
 }
 
-pub(super) fn to_compile(before: &Units, now: &Units, forced: &Forced) -> Units {
-    let is_edited = |unit: &Arc<Unit>| before.get(&unit.source.path).is_none_or(|old| !Arc::ptr_eq(old, unit));
-    let mut changed = changed_names(before, now);
+pub(super) fn to_compile(changes: &Changes, now: &Units, forced: &Forced) -> Units {
+    let mut changed = changed_names(changes, now);
     changed.extend(&forced.classes);
     spread(&mut changed, now, |unit| &unit.outline.header_names, |unit| top_level_names(unit).collect());
-    let is_affected = |unit: &Arc<Unit>| {
-        is_edited(unit) || forced.files.contains(&unit.source.path) || !unit.outline.names.is_disjoint(&changed)
-    };
+    let reached =
+        now.those(|unit| forced.files.contains(&unit.source.path) || !unit.outline.names.is_disjoint(&changed));
+    let affected = changes.came.joined(&reached);
 
     // Bridge methods and the constructors of anonymous classes take parameter names and annotations from the
     // superclass. Its class file does not give them as its source does, so it is compiled along with them.
-    let mut bases =
-        now.values().filter(|unit| is_affected(unit)).flat_map(|unit| &unit.outline.bases).copied().collect();
+    let mut bases = affected.iter().flat_map(|unit| &unit.outline.bases).copied().collect();
     spread(&mut bases, now, |unit| &unit.outline.classes, |unit| unit.outline.bases.iter().copied().collect());
-
-    let mut chosen = now.clone();
-    chosen.retain(|_, unit| is_affected(unit) || !unit.outline.classes.is_disjoint(&bases));
-    chosen
+    affected.joined(&now.those(|unit| !unit.outline.classes.is_disjoint(&bases)))
 }
 
 /// The annotated files and those that their headers lead to. A class file would show a processor less than its source.
@@ -43,22 +38,22 @@ pub(super) fn seen_by_processors<'a>(annotated: impl Iterator<Item = &'a Arc<Uni
         names.extend(&unit.outline.header_names);
     }
     spread(&mut names, all, |unit| &unit.outline.classes, |unit| unit.outline.header_names.iter().copied().collect());
-    files.extend(all.values().filter(|it| !it.outline.classes.is_disjoint(&names)).map(|it| it.source.path.clone()));
+    files.extend(all.iter().filter(|it| !it.outline.classes.is_disjoint(&names)).map(|it| it.source.path.clone()));
     files
 }
 
 /// The classes that came, went or changed shape, and the packages that went, which can no longer be imported.
-fn changed_names(before: &Units, now: &Units) -> HashSet<Name> {
+fn changed_names(Changes { came, went }: &Changes, now: &Units) -> HashSet<Name> {
     let mut names = HashSet::new();
-    for (these, those) in [(before, now), (now, before)] {
-        for (path, unit) in these {
-            if those.get(path).is_none_or(|other| other.outline.shape != unit.outline.shape) {
+    for (these, those) in [(went, came), (came, went)] {
+        for unit in these.iter() {
+            if those.at(&unit.source.path).is_none_or(|other| other.outline.shape != unit.outline.shape) {
                 names.extend(top_level_names(unit));
             }
         }
     }
-    let packages: HashSet<&String> = now.values().map(|unit| &unit.source.package).collect();
-    let gone = before.values().map(|unit| &unit.source.package).filter(|package| !packages.contains(package));
+    let left: HashSet<&String> = went.iter().map(|unit| &unit.source.package).collect();
+    let gone = left.into_iter().filter(|package| now.iter().all(|unit| unit.source.package != **package));
     names.extend(gone.filter_map(|package| package.rsplit('.').next()).map(name));
     names
 }
@@ -74,7 +69,7 @@ fn spread(
     triggers: fn(&Unit) -> &HashSet<Name>,
     gives: fn(&Unit) -> Vec<Name>,
 ) {
-    let mut waiting: Vec<&Arc<Unit>> = units.values().collect();
+    let mut waiting: Vec<&Arc<Unit>> = units.iter().collect();
     loop {
         let count = waiting.len();
         waiting.retain(|unit| {

@@ -13,7 +13,7 @@ pub(super) fn held_modules(
     class_path: &[String],
 ) -> Vec<String> {
     let mut declarers: HashMap<String, Vec<&str>> = HashMap::new();
-    for unit in units.values() {
+    for unit in units.iter() {
         unit.top_level_classes().for_each(|class| declarers.entry(class).or_default().push(&unit.source.module));
     }
     // For each module, how many classes it alone declares, and how many of those the target has.

@@ -1,7 +1,7 @@
 //! The compiler helper: a JVM that keeps javac warm.
 
 use std::{
-    collections::HashSet,
+    collections::{BTreeMap, BTreeSet, HashSet},
     fs, io, mem,
     path::{Path, PathBuf},
     process::Stdio,
@@ -9,6 +9,7 @@ use std::{
     time::Duration,
 };
 
+use itertools::{EitherOrBoth, Itertools};
 use tempfile::TempDir;
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt, BufReader},
@@ -51,7 +52,6 @@ const JVM_OPTIONS: [&str; 9] = [
 
 pub(super) struct Job<'a> {
     pub options: &'a [String],
-    pub declared: Vec<String>,
     pub generated: Vec<String>,
     pub class_folders: Vec<PathBuf>,
     /// They come after the target's class path.
@@ -62,8 +62,8 @@ pub(super) struct Job<'a> {
     pub generated_folder: &'a Path,
     /// The project's modules that a `module-info.java` may require, each with its place on disk.
     pub modules: Vec<(String, PathBuf)>,
-    /// The classes of the sources that are not in this job.
-    pub classes: &'a Classes,
+    /// The classes of the sources that are not in this job, in name order.
+    pub classes: Vec<(&'a String, &'a CompiledClass)>,
     pub sources: Vec<&'a Source>,
 }
 
@@ -97,14 +97,14 @@ pub(super) struct Helper {
     /// What goes before the first request.
     opening: Message,
     /// The project classes that the JVM holds.
-    held: Classes,
-    scratch: TempDir,
+    held: BTreeMap<String, Arc<[u8]>>,
+    /// The top-level classes that it knows to have sources.
+    declared: BTreeSet<String>,
+    scratch: Arc<TempDir>,
 }
 
 impl Helper {
-    pub fn start(jdk: &Jdk, class_path: &[String], work_dir: &Path) -> Result<Helper> {
-        fs::create_dir_all(work_dir).at(work_dir)?;
-        let scratch = TempDir::with_prefix_in("compiler-", work_dir).at(work_dir)?;
+    pub fn start(jdk: &Jdk, class_path: &[String], scratch: Arc<TempDir>) -> Result<Helper> {
         let (jar, log) = (scratch.path().join("hotproof-compiler.jar"), error_log(&scratch));
         fs::write(&jar, JAR).at(&jar)?;
         let mut child = Command::from(background(jdk.java()))
@@ -128,7 +128,7 @@ impl Helper {
         let mut opening = Message::default();
         opening.bytes(&*scratch.path().to_string_lossy());
         opening.texts(class_path);
-        Ok(Helper { child, requests, replies, opening, held: Classes::new(), scratch })
+        Ok(Helper { child, requests, replies, opening, held: BTreeMap::new(), declared: BTreeSet::new(), scratch })
     }
 
     /// Those of the top-level classes that are on the class path.
@@ -144,8 +144,12 @@ impl Helper {
     }
 
     /// The inner result is javac's verdict on the sources.
-    pub async fn compile(&mut self, job: &Job<'_>) -> std::result::Result<Result<Outcome>, Failure> {
-        let request = self.compile_request(job);
+    pub async fn compile(
+        &mut self,
+        job: &Job<'_>,
+        declared: &BTreeSet<String>,
+    ) -> std::result::Result<Result<Outcome>, Failure> {
+        let request = self.compile_request(job, declared);
         let exchange = async {
             self.send(COMPILE, request).await?;
             self.read_compiled(job).await
@@ -169,11 +173,10 @@ impl Helper {
         self.explain(outcome).await
     }
 
-    fn compile_request(&mut self, job: &Job<'_>) -> Message {
-        let held = mem::replace(&mut self.held, job.classes.clone());
+    fn compile_request(&mut self, job: &Job<'_>, declared: &BTreeSet<String>) -> Message {
         let mut request = Message::default();
         request.texts(job.options);
-        request.texts(&job.declared);
+        self.update_declared(declared, &mut request);
         request.texts(&job.generated);
         request.paths(job.class_folders.iter());
         request.paths(job.libraries.iter());
@@ -182,15 +185,7 @@ impl Helper {
         request.bytes(&job.processor_revision);
         request.bytes(&*job.generated_folder.to_string_lossy());
         request.paths(job.modules.iter().map(|(_, place)| place));
-        request.texts(&held.keys().filter(|name| !job.classes.contains_key(*name)).collect::<Vec<_>>());
-        let unsent: Vec<_> = (job.classes.iter())
-            .filter(|(name, class)| held.get(*name).is_none_or(|old| !Arc::ptr_eq(&old.bytes, &class.bytes)))
-            .collect();
-        request.number(unsent.len());
-        for (name, class) in unsent {
-            request.bytes(name);
-            request.bytes(&class.bytes);
-        }
+        self.update_held(&job.classes, &mut request);
         request.number(job.sources.len());
         for source in &job.sources {
             request.bytes(&*source.path.to_string_lossy());
@@ -198,6 +193,34 @@ impl Helper {
             request.bytes(&source.bytes);
         }
         request
+    }
+
+    fn update_declared(&mut self, declared: &BTreeSet<String>, request: &mut Message) {
+        let differing = self.declared.symmetric_difference(declared).cloned();
+        let (new, gone): (Vec<_>, Vec<_>) = differing.partition(|name| declared.contains(name));
+        request.texts(&gone);
+        request.texts(&new);
+        gone.iter().for_each(|name| drop(self.declared.take(name)));
+        self.declared.extend(new);
+    }
+
+    fn update_held(&mut self, classes: &[(&String, &CompiledClass)], request: &mut Message) {
+        let (mut gone, mut new) = (Vec::new(), Vec::new());
+        for pair in self.held.iter().merge_join_by(classes, |(held, _), (name, _)| held.cmp(name)) {
+            match pair {
+                EitherOrBoth::Both((_, held), (_, class)) if Arc::ptr_eq(held, &class.bytes) => {}
+                EitherOrBoth::Both(_, class) | EitherOrBoth::Right(class) => new.push(*class),
+                EitherOrBoth::Left((name, _)) => gone.push(name.clone()),
+            }
+        }
+        request.texts(&gone);
+        gone.iter().for_each(|name| drop(self.held.remove(name)));
+        request.number(new.len());
+        for (name, class) in new {
+            request.bytes(name);
+            request.bytes(&class.bytes);
+            self.held.insert(name.clone(), class.bytes.clone());
+        }
     }
 
     /// Sends a request, and waits for the start of its reply.

@@ -7,6 +7,8 @@ mod module;
 mod options;
 mod single_file;
 mod staging;
+mod standby;
+mod units;
 mod versions;
 mod weaving;
 mod wire;
@@ -19,19 +21,21 @@ use std::{
     sync::Arc,
 };
 
+use itertools::Itertools;
 use tempfile::TempDir;
 
 use crate::{
     Project, ProjectError, compiler_homes,
     error::{At, Result},
     jdk::Jdk,
-    layout::{self, Layout, Module, Source, model},
-    syntax::Outline,
+    layout::{self, Layout, Module, model},
 };
 use helper::{Helper, Job, Outcome};
 use module::{Compiled, Round};
 pub use single_file::FileOutcome;
 pub use staging::{RunPath, Staging};
+use standby::Standby;
+use units::{Unit, Units};
 pub use versions::Checkpoint;
 pub use workshop::Workshop;
 
@@ -68,20 +72,6 @@ pub struct ClassFormat {
     pub parameters: bool,
 }
 
-/// A source file with what is known of it without compiling.
-struct Unit {
-    source: Source,
-    outline: Outline,
-}
-
-type Units = BTreeMap<PathBuf, Arc<Unit>>;
-
-impl Unit {
-    fn top_level_classes(&self) -> impl Iterator<Item = String> {
-        self.outline.top_level.iter().map(|class| self.source.qualify(class))
-    }
-}
-
 /// The last compile that succeeded. It is replaced whole, so one that fails or is cancelled loses no edit.
 #[derive(Default)]
 struct Snapshot {
@@ -90,12 +80,13 @@ struct Snapshot {
     classes: Arc<Classes>,
 }
 
-/// An incremental build. Its compiler JVM starts with the first refresh and ends when this is dropped.
+/// An incremental build. Its compiler JVM starts when there is something to compile, and ends when it is idle or this
+/// is dropped.
 pub struct Build {
     settings: CompileSettings,
     work_dir: PathBuf,
     jdk: Option<Jdk>,
-    helper: Option<Helper>,
+    standby: Standby,
     /// The modules that the program is made of, less those that they need. Empty until that is known.
     program: Vec<String>,
     formats: HashMap<String, ClassFormat>,
@@ -115,7 +106,7 @@ impl Build {
             settings,
             work_dir: std::path::absolute(work_dir).unwrap_or_else(|_| work_dir.to_owned()),
             jdk: None,
-            helper: None,
+            standby: Standby::default(),
             program: Vec::new(),
             formats: HashMap::new(),
             declared: BTreeSet::new(),
@@ -207,16 +198,15 @@ impl Build {
         self.bring_up_to(project, units).await
     }
 
-    async fn bring_up_to(&mut self, project: &Project, mut units: Units) -> Result<Arc<Classes>> {
+    async fn bring_up_to(&mut self, project: &Project, units: Units) -> Result<Arc<Classes>> {
         let layout = &project.layout;
         let order = layout.in_build_order(&self.program);
-        units.retain(|_, unit| order.iter().any(|module| module.name == unit.source.module));
+        let units = units.those(|unit| order.iter().any(|module| module.name == unit.source.module));
 
         let last = self.last.clone();
-        let edited =
-            units.iter().filter(|(path, unit)| last.units.get(*path).is_none_or(|old| !Arc::ptr_eq(old, unit)));
-        self.declared.extend(edited.flat_map(|(_, unit)| unit.top_level_classes()));
-        let mut round = Round::new(project, &last, &units);
+        let changes = units.since(&last.units);
+        self.declared.extend(changes.came.iter().flat_map(|unit| unit.top_level_classes()));
+        let mut round = Round::new(project, &last, &units, changes);
         for module in order {
             let refreshed = round.refresh(self, module).await;
             if refreshed.is_err() && module.problem.is_some() {
@@ -230,24 +220,27 @@ impl Build {
         let classes = if modules.len() == last.modules.len() && modules.iter().all(is_same) {
             last.classes.clone()
         } else {
-            // Of two classes with one name, a JVM loads the first on its class path.
-            let of_program = self.modules(project).into_iter().rev().filter_map(|module| modules.get(&module.name));
-            let mut classes = Classes::new();
-            of_program.for_each(|module| classes.extend(module.classes.clone()));
-            Arc::new(classes)
+            let of_program = self.modules(project).into_iter().filter_map(|module| modules.get(&module.name));
+            match of_program.map(|module| &module.classes).exactly_one() {
+                Ok(only) => only.clone(),
+                Err(several) => {
+                    let classes = as_on_a_class_path(several.map(|classes| &**classes));
+                    Arc::new(classes.into_iter().map(|(name, class)| (name.clone(), class.clone())).collect())
+                }
+            }
         };
         self.last = Arc::new(Snapshot { units, modules, classes });
         Ok(self.last.classes.clone())
     }
 
     async fn choose_modules(&mut self, layout: &Layout, units: &Units) -> Result<Vec<String>> {
-        let first = units.values().next().map(|unit| &unit.source.module);
-        if let Some(only) = first.filter(|first| units.values().all(|unit| unit.source.module == **first)) {
+        let first = units.first().map(|unit| &unit.source.module);
+        if let Some(only) = first.filter(|first| units.iter().all(|unit| unit.source.module == **first)) {
             return Ok(vec![only.clone()]);
         }
-        let mut helper = self.take_helper()?;
-        let found = helper.find(&units.values().flat_map(|unit| unit.top_level_classes()).collect::<Vec<_>>()).await?;
-        self.helper = Some(helper);
+        let mut helper = self.standby.take().map_or_else(|| self.start_helper(), Ok)?;
+        let found = helper.find(&units.iter().flat_map(|unit| unit.top_level_classes()).collect::<Vec<_>>()).await?;
+        self.standby.put(helper);
         Ok(choice::held_modules(layout, units, &found, &self.settings.class_path))
     }
 
@@ -273,26 +266,25 @@ impl Build {
     }
 
     async fn compile(&mut self, job: &Job<'_>) -> Result<Outcome> {
-        let mut may_be_dead = self.helper.is_some();
         loop {
-            let mut helper = self.take_helper()?;
-            match helper.compile(job).await {
+            let (mut helper, may_be_dead) = match self.standby.take() {
+                Some(helper) => (helper, true),
+                None => (self.start_helper()?, false),
+            };
+            match helper.compile(job, &self.declared).await {
                 Ok(outcome) => {
-                    self.helper = Some(helper);
+                    self.standby.put(helper);
                     return outcome;
                 }
-                Err(helper::Failure::Ended(_)) if may_be_dead => may_be_dead = false,
+                Err(helper::Failure::Ended(_)) if may_be_dead => {}
                 Err(failure) => return Err(failure.into()),
             }
         }
     }
 
-    /// The caller puts it back after a whole exchange. One that is cancelled halfway drops it, which ends it.
-    fn take_helper(&mut self) -> Result<Helper> {
-        match self.helper.take() {
-            Some(helper) => Ok(helper),
-            None => Helper::start(&self.jdk()?, &self.settings.class_path, &self.work_dir),
-        }
+    fn start_helper(&mut self) -> Result<Helper> {
+        let jdk = self.jdk()?;
+        self.standby.start(&jdk, &self.settings.class_path, &self.work_dir)
     }
 
     fn jdk(&mut self) -> Result<Jdk> {
@@ -305,14 +297,16 @@ impl Build {
     }
 }
 
-/// Reads the sources that a program takes, or all when there is none yet. One whose content is as before keeps its
-/// unit, so identity tells what changed.
+/// Reads the sources that a program takes, or all when there is none yet.
 fn read_units(layout: &Layout, program: &[String], before: &Units) -> Result<Units> {
     let modules = if program.is_empty() { layout.modules.iter().collect() } else { layout.in_build_order(program) };
-    let units = layout::read_sources_of(layout, &modules)?.into_iter().map(|source| {
-        let path = source.path.clone();
-        let same = before.get(&path).filter(|unit| unit.source == source).cloned();
-        (path, same.unwrap_or_else(|| Arc::new(Unit { outline: Outline::of(&source.text(), &source.stem()), source })))
-    });
-    Ok(units.collect())
+    Ok(before.renewed(layout::read_sources_of(layout, &modules)?))
+}
+
+/// In name order. Of two classes with one name, a JVM loads the first on its class path.
+fn as_on_a_class_path<'a>(entries: impl Iterator<Item = &'a Classes>) -> Vec<(&'a String, &'a CompiledClass)> {
+    let mut classes: Vec<_> = entries.flatten().collect();
+    classes.sort_by_key(|(name, _)| *name);
+    classes.dedup_by_key(|(name, _)| *name);
+    classes
 }

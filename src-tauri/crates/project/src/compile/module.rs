@@ -7,11 +7,15 @@ use std::{
     sync::Arc,
 };
 
+use itertools::Itertools;
+
 use super::{
     Build, Classes, Snapshot, Unit, Units,
     affected::{self, Forced},
+    as_on_a_class_path,
     helper::{Job, Outcome},
     options, staging,
+    units::{Changes, DESCRIPTOR},
 };
 use crate::{
     Project,
@@ -19,8 +23,6 @@ use crate::{
     layout::{self, ClassPath, Module, Tool},
     syntax::{Name, name},
 };
-
-const DESCRIPTOR: &str = "module-info";
 
 /// All but the sources that a module's classes depend on. When it changes, every source is compiled again.
 #[derive(PartialEq)]
@@ -38,7 +40,7 @@ struct Recipe {
 pub(super) struct Compiled {
     recipe: Recipe,
     revision: u64,
-    pub classes: Classes,
+    pub classes: Arc<Classes>,
     /// `module-info.class`.
     pub descriptor: Option<Arc<[u8]>>,
     /// What its `module-info.java` requires.
@@ -61,6 +63,7 @@ pub(super) struct Round<'a> {
     project: &'a Project,
     last: &'a Snapshot,
     units: &'a Units,
+    changes: Changes,
     forced: Forced,
     outdated: Units,
     /// Modules whose classes may have changed in ways that their sources do not show.
@@ -76,15 +79,15 @@ struct Selection {
 }
 
 impl<'a> Round<'a> {
-    pub fn new(project: &'a Project, last: &'a Snapshot, units: &'a Units) -> Round<'a> {
+    pub fn new(project: &'a Project, last: &'a Snapshot, units: &'a Units, changes: Changes) -> Round<'a> {
         let forced = Forced::default();
-        let outdated = affected::to_compile(&last.units, units, &forced);
-        Round { project, last, units, forced, outdated, rebuilt: HashSet::new(), done: HashMap::new() }
+        let outdated = affected::to_compile(&changes, units, &forced);
+        Round { project, last, units, changes, forced, outdated, rebuilt: HashSet::new(), done: HashMap::new() }
     }
 
     pub async fn refresh(&mut self, build: &mut Build, module: &'a Module) -> Result<()> {
-        let mut own = units_of(self.units, module);
-        let descriptor = self.take_descriptor(&mut own, build, module);
+        let own = units_of(self.units, module);
+        let descriptor = self.descriptor(&own, build, module);
         let recipe = self.recipe(build, module, &own, descriptor.as_deref())?;
         let is_stale = self.project.layout.upstream(module).iter().any(|it| self.rebuilt.contains(it.name.as_str()));
         let previous = self.last.modules.get(&module.name).filter(|it| it.recipe == recipe && !is_stale);
@@ -112,15 +115,17 @@ impl<'a> Round<'a> {
             }
         };
         let descriptor = outcome.classes.remove(DESCRIPTOR).map(|class| class.bytes);
+        let mut generated = generated_in(&outcome.classes, &folder);
+        let earlier = previous.iter().flat_map(|previous| &previous.generated);
+        generated.extend(earlier.filter(|it| classes.contains_key(*it) && !outcome.classes.contains_key(*it)).cloned());
         classes.extend(outcome.classes);
-        let generated = generated_in(&classes, &folder);
         build.declared.extend(generated.iter().cloned());
         build.revision += 1;
         let simple = |annotation: &String| annotation.rsplit(['.', '$']).next().filter(|it| *it != "*").map(name);
         let compiled = Compiled {
             recipe,
             revision: build.revision,
-            classes,
+            classes: Arc::new(classes),
             descriptor,
             module_path: outcome.module_path,
             generated_folder: folder,
@@ -135,12 +140,12 @@ impl<'a> Round<'a> {
     }
 
     /// Tests are compiled on the class path, and so is a plain folder that holds more than one module's sources.
-    fn take_descriptor(&self, own: &mut Units, build: &Build, module: &Module) -> Option<Arc<Unit>> {
-        let found: Vec<Arc<Unit>> = own.values().filter(|unit| unit.source.stem() == DESCRIPTOR).cloned().collect();
-        own.retain(|_, unit| unit.source.stem() != DESCRIPTOR);
+    fn descriptor(&self, own: &Units, build: &Build, module: &Module) -> Option<Arc<Unit>> {
+        let found = self.units.those(|unit| unit.is_descriptor && unit.source.module == module.name);
         let [descriptor] = &found[..] else { return None };
         let root = descriptor.source.path.parent()?;
-        let covers_all = self.project.layout.tool != Tool::None || own.keys().all(|path| path.starts_with(root));
+        let covers_all =
+            self.project.layout.tool != Tool::None || own.iter().all(|it| it.source.path.starts_with(root));
         (covers_all && !module.is_test && build.format_of(module).release > 8).then(|| descriptor.clone())
     }
 
@@ -160,33 +165,25 @@ impl<'a> Round<'a> {
 
     /// What an edit makes necessary, if anything, and whether that generates the module's generated classes anew.
     fn select(&mut self, module: &Module, own: &Units, previous: &Compiled) -> Option<(Selection, bool)> {
-        let outdated = |all: &Units| -> Units {
-            own.iter()
-                .filter(|(path, _)| all.contains_key(*path))
-                .map(|(path, it)| (path.clone(), it.clone()))
-                .collect()
-        };
-        let mut sources = outdated(&self.outdated);
-        let mut replaced = units_of(&self.last.units, module);
-        replaced.retain(|path, old| {
-            old.source.stem() != DESCRIPTOR && own.get(path).is_none_or(|new| !Arc::ptr_eq(old, new))
-        });
+        let mut sources = units_of(&self.outdated, module);
+        let replaced = units_of(&self.changes.went, module);
         if sources.is_empty() && replaced.is_empty() {
             return None;
         }
         // A processor may gather from all annotated classes, so it is shown all of them or none.
-        let regenerates = sources.values().chain(replaced.values()).any(|unit| previous.is_triggered_by(unit));
+        let regenerates = sources.iter().chain(replaced.iter()).any(|unit| previous.is_triggered_by(unit));
         if regenerates {
-            let annotated = own.values().filter(|unit| previous.is_triggered_by(unit));
+            let annotated = own.iter().filter(|unit| previous.is_triggered_by(unit));
             self.forced.files.extend(affected::seen_by_processors(annotated, own));
             self.forced.classes.extend(previous.generated.iter().filter_map(|it| it.rsplit('.').next()).map(name));
-            self.outdated = affected::to_compile(&self.last.units, self.units, &self.forced);
-            sources = outdated(&self.outdated);
+            self.outdated = affected::to_compile(&self.changes, self.units, &self.forced);
+            sources = units_of(&self.outdated, module);
         }
-        let mut kept = previous.classes.clone();
+        let renewed: BTreeSet<_> = sources.iter().chain(replaced.iter()).map(|it| it.source.path.as_os_str()).collect();
+        let mut kept = Classes::clone(&previous.classes);
         kept.retain(|name, class| match previous.generated.contains(name) {
             true => !regenerates,
-            false => own.contains_key(&class.source) && !sources.contains_key(&class.source),
+            false => !renewed.contains(class.source.as_os_str()),
         });
         Some((Selection { sources, kept }, regenerates))
     }
@@ -202,20 +199,20 @@ impl<'a> Round<'a> {
     ) -> Result<Outcome> {
         let (project, layout) = (self.project, &self.project.layout);
         let sources: Vec<_> =
-            selection.sources.values().map(|unit| &**unit).chain(descriptor).map(|it| &it.source).collect();
+            selection.sources.iter().map(|unit| &**unit).chain(descriptor).map(|it| &*it.source).collect();
         if sources.is_empty() {
             return Ok(Outcome::default());
         }
-        let (mut visible, mut modules, mut processor_path) = (Classes::new(), Vec::new(), Vec::new());
+        let (mut visible, mut modules, mut processor_path) = (Vec::new(), Vec::new(), Vec::new());
         for (name, compiled) in self.compiled(layout.upstream(module)).into_iter().rev() {
             match descriptor {
                 Some(_) => {
                     modules.push((name.clone(), build.staging()?.write_as_module(project, name, compiled).await?))
                 }
-                None => visible.extend(compiled.classes.iter().map(|(name, class)| (name.clone(), class.clone()))),
+                None => visible.push(&*compiled.classes),
             }
         }
-        visible.extend(selection.kept.clone());
+        visible.push(&selection.kept);
         for (name, compiled) in self.compiled(layout.with_dependencies(&module.processors.modules)) {
             processor_path.push(build.staging()?.write(project, name, compiled).await?.0);
         }
@@ -225,7 +222,6 @@ impl<'a> Round<'a> {
             module.runtime.jars.iter().filter(|jar| descriptor.is_some() && !module.compile.jars.contains(jar));
         let job = Job {
             options: &recipe.options,
-            declared: build.declared.iter().cloned().collect(),
             generated: project.off_thread(layout::generated_names).await?,
             class_folders: layout
                 .in_build_order(&build.program)
@@ -238,7 +234,7 @@ impl<'a> Round<'a> {
             processor_revision: format!("{:?}", recipe.processor_revisions),
             generated_folder,
             modules,
-            classes: &visible,
+            classes: as_on_a_class_path(visible.into_iter().rev()),
             sources,
         };
         build.compile(&job).await
@@ -249,9 +245,9 @@ impl<'a> Round<'a> {
     }
 }
 
+/// Less its `module-info.java`.
 fn units_of(units: &Units, module: &Module) -> Units {
-    let own = units.iter().filter(|(_, unit)| unit.source.module == module.name);
-    own.map(|(path, unit)| (path.clone(), unit.clone())).collect()
+    units.those(|unit| unit.source.module == module.name && !unit.is_descriptor)
 }
 
 fn generated_in(classes: &Classes, folder: &Path) -> BTreeSet<String> {
@@ -260,7 +256,8 @@ fn generated_in(classes: &Classes, folder: &Path) -> BTreeSet<String> {
 
 /// Every `lombok.config` above the sources, with its place.
 fn lombok_settings(units: &Units) -> Vec<u8> {
-    let folders: BTreeSet<&Path> = units.keys().flat_map(|path| path.ancestors().skip(1)).collect();
+    let parents = units.iter().filter_map(|unit| unit.source.path.parent()).dedup();
+    let folders: BTreeSet<&Path> = parents.flat_map(Path::ancestors).collect();
     let read = |folder: &Path| {
         Some([folder.as_os_str().as_encoded_bytes(), &fs::read(folder.join("lombok.config")).ok()?].concat())
     };

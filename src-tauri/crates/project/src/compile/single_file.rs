@@ -24,7 +24,7 @@ impl Workshop {
         let options = ["-implicit:none", "-g"].map(String::from);
         request.texts(&[&options[..], &self.release_options()].concat());
         // Nothing is declared, generated or stale, and there are no libraries or processors.
-        (0..7).for_each(|_| request.number(0));
+        (0..8).for_each(|_| request.number(0));
         request.bytes("generated");
         // Nor are there modules, or classes to forget.
         (0..2).for_each(|_| request.number(0));

@@ -170,7 +170,7 @@ fn write(
         put(format!("{name}.class"), Content::Class(bytes.clone()), &|file| fs::write(file, bytes).at(file))?;
     }
     for resource in layout::find_resources(layout, module)? {
-        put(resource.name.clone(), Content::copy_of(&resource.path), &|_| resource.copy_into(folder, module))?;
+        put(resource.name.clone(), Content::copy_of(&resource.entry.path), &|_| resource.copy_into(folder, module))?;
     }
     let generated = compiled.generated_folder.join("resources");
     for source in walk::files(&generated, |_| true)? {

@@ -2,8 +2,8 @@
 
 use std::{path::Path, sync::Arc};
 
-use super::{Build, CompiledClass, Snapshot, Unit, affected};
-use crate::{Project, SourceText, syntax::Outline};
+use super::{Build, CompiledClass, Snapshot, affected};
+use crate::{Project, SourceText};
 
 /// A trial is worth a moment, and not a build of half the project.
 const MAX_TRIAL_FILES: usize = 50;
@@ -15,12 +15,12 @@ pub struct Checkpoint(Arc<Snapshot>);
 impl Checkpoint {
     /// With `\n` for every line end.
     pub fn text(&self, path: &Path) -> Option<String> {
-        self.decode(path, &self.0.units.get(path)?.source.bytes)
+        self.decode(path, &self.0.units.at(path)?.source.bytes)
     }
 
     /// Reads another version of a file in that file's encoding.
     pub fn decode(&self, path: &Path, bytes: &[u8]) -> Option<String> {
-        Some(SourceText::decode(bytes, Some(&self.0.units.get(path)?.source.encoding), "").text)
+        Some(SourceText::decode(bytes, Some(&self.0.units.at(path)?.source.encoding), "").text)
     }
 
     pub fn classes_of<'a>(&'a self, path: &'a Path) -> impl Iterator<Item = (&'a String, &'a CompiledClass)> {
@@ -36,10 +36,10 @@ impl Build {
 
     /// Compiles the last sources with `text` in place of one file, and leaves the build as it was.
     pub async fn trial(&mut self, project: &Project, path: &Path, text: &str) -> Option<Checkpoint> {
-        let source = self.last.units.get(path)?.source.with_text(text);
-        let mut units = self.last.units.clone();
-        units.insert(path.into(), Arc::new(Unit { outline: Outline::of(text, &source.stem()), source }));
-        if affected::to_compile(&self.last.units, &units, &Default::default()).len() > MAX_TRIAL_FILES {
+        let source = Arc::new(self.last.units.at(path)?.source.with_text(text));
+        let others = self.last.units.iter().map(|unit| unit.source.clone()).filter(|other| other.path != path);
+        let units = self.last.units.renewed(others.chain([source]).collect());
+        if affected::to_compile(&units.since(&self.last.units), &units, &Default::default()).len() > MAX_TRIAL_FILES {
             return None;
         }
         let kept = (self.last.clone(), self.declared.clone());

@@ -6,7 +6,8 @@ use hotproof_java::snippet::{Order, Product, Rejection};
 use tempfile::TempDir;
 
 use super::{
-    helper::{Failure, Helper},
+    helper::Failure,
+    standby::Standby,
     wire::{Message, Replies},
 };
 use crate::{
@@ -19,12 +20,12 @@ const SNIPPET: u32 = 0x4850_0003;
 const OLDEST_RELEASE: u16 = 8;
 const DEADLINE: Duration = Duration::from_secs(60);
 
-/// Its JVM starts with the first request and ends when this is dropped.
+/// Its JVM starts with a request, and ends when it is idle or this is dropped.
 pub struct Workshop {
     jdk: Jdk,
     release: u16,
     class_path: Vec<String>,
-    helper: Option<Helper>,
+    standby: Standby,
     work_dir: TempDir,
 }
 
@@ -35,7 +36,7 @@ impl Workshop {
         let (jdk, release) = (OLDEST_RELEASE..=release).rev().find_map(with_jdk).ok_or_else(|| {
             ProjectError::NoJdk(format!("this expression needs a JDK that compiles for Java {release}"))
         })?;
-        Ok(Workshop { jdk, release, class_path, work_dir, helper: None })
+        Ok(Workshop { jdk, release, class_path, work_dir, standby: Standby::default() })
     }
 
     pub fn class_path(&self) -> &[String] {
@@ -76,13 +77,13 @@ impl Workshop {
     /// A helper that has died since its last request is started again. One that is given up halfway is ended.
     pub(super) async fn exchange<T>(&mut self, code: u32, request: Message, read: Reader<T>) -> Result<T> {
         loop {
-            let (mut helper, may_be_dead) = match self.helper.take() {
+            let (mut helper, may_be_dead) = match self.standby.take() {
                 Some(helper) => (helper, true),
-                None => (Helper::start(&self.jdk, &self.class_path, self.work_dir.path())?, false),
+                None => (self.standby.start(&self.jdk, &self.class_path, self.work_dir.path())?, false),
             };
             match helper.exchange(code, Message(request.0.clone()), read, DEADLINE).await {
                 Ok(reply) => {
-                    self.helper = Some(helper);
+                    self.standby.put(helper);
                     return Ok(reply);
                 }
                 Err(Failure::Ended(_)) if may_be_dead => {}

@@ -10,7 +10,6 @@ use std::{
 };
 
 use sha2::{Digest, Sha256};
-use walkdir::DirEntry;
 
 use crate::{Project, ProjectError, error::At, layout::walk};
 use text::Text;
@@ -52,12 +51,12 @@ fn version_of(bytes: &[u8]) -> String {
     Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
-fn is_listed(entry: &DirEntry) -> bool {
-    let name = entry.file_name().to_string_lossy();
+fn is_listed(entry: &walk::Entry) -> bool {
+    let name = entry.name.to_string_lossy();
     let is_output = matches!(&*name, "target" | "build")
-        && BUILD_FILES.iter().any(|build_file| entry.path().with_file_name(build_file).is_file());
-    let is_hidden = walk::is_hidden(entry) && name != ".hotproof";
-    !entry.file_type().is_dir() || !(is_output || is_hidden || name == "node_modules")
+        && BUILD_FILES.iter().any(|build_file| entry.path.with_file_name(build_file).is_file());
+    let is_hidden = entry.is_hidden() && name != ".hotproof";
+    !entry.is_dir() || !(is_output || is_hidden || name == "node_modules")
 }
 
 impl ProjectFolder {

@@ -29,7 +29,7 @@ pub(super) struct Catalog {
 }
 
 pub(super) struct File {
-    pub source: Source,
+    pub source: Arc<Source>,
     pub declared: Arc<Declarations>,
 }
 
@@ -89,7 +89,7 @@ fn parse(source: &Source) -> Arc<Declarations> {
 }
 
 impl Catalog {
-    pub fn new(sources: Vec<Source>) -> Catalog {
+    pub fn new(sources: Vec<Arc<Source>>) -> Catalog {
         let files: Vec<File> = sources.into_iter().map(|source| File { declared: parse(&source), source }).collect();
         let mut types = BTreeMap::new();
         for (at, file) in files.iter().enumerate() {

@@ -31,7 +31,7 @@ pub(super) fn read(root: PathBuf) -> Result<Layout> {
     if SETTINGS_FILES.iter().any(|file| root.join(file).is_file()) {
         let may_hold_projects = |entry: &walkdir::DirEntry| {
             let named = NO_PROJECTS.iter().any(|name| entry.file_name() == *name);
-            entry.file_type().is_dir() && !walk::is_hidden(entry) && !named
+            entry.file_type().is_dir() && !entry.file_name().as_encoded_bytes().starts_with(b".") && !named
         };
         let below = walkdir::WalkDir::new(&root).min_depth(1).max_depth(MAX_NESTING).sort_by_file_name();
         let found = below.into_iter().filter_entry(may_hold_projects).flatten().map(|entry| entry.into_path());
@@ -56,7 +56,7 @@ pub(super) fn read(root: PathBuf) -> Result<Layout> {
         modules.push(source_set(&root, folder, "main", used));
         modules.extend(others.iter().map(|set| source_set(&root, folder, set, vec![main.clone()])));
     }
-    Ok(Layout { root, tool: Tool::Gradle, modules, build_files, answered_in: None })
+    Ok(Layout { modules, build_files, ..Layout::empty(root, Tool::Gradle) })
 }
 
 fn source_set(root: &Path, folder: &Path, set: &str, dependencies: Vec<String>) -> Module {

@@ -52,8 +52,7 @@ const TEST: Words = Words {
 };
 
 pub(super) fn read(root: PathBuf) -> Result<Layout> {
-    let mut layout =
-        Layout { tool: Tool::Maven, modules: Vec::new(), build_files: Vec::new(), answered_in: None, root };
+    let mut layout = Layout::empty(root, Tool::Maven);
     let (mut paths, mut next) = (vec![layout.root.join("pom.xml")], 0);
     while let Some(path) = paths.get(next).cloned() {
         next += 1;

@@ -3,6 +3,7 @@
 pub(crate) mod encoding;
 pub(crate) mod gradle;
 pub(crate) mod maven;
+mod memo;
 pub(crate) mod model;
 mod module;
 mod output;
@@ -10,6 +11,7 @@ mod pom;
 pub(crate) mod properties;
 pub(crate) mod resources;
 mod sources;
+mod stamp;
 pub(crate) mod walk;
 
 use std::{
@@ -23,6 +25,7 @@ pub use module::{ClassPath, Module, TestJvm};
 pub use output::{Behind, BuildOutput, Built};
 pub(crate) use resources::find_resources;
 pub(crate) use sources::{Source, generated_names, read_sources, read_sources_of};
+pub use walk::FileCache;
 
 use crate::error::Result;
 
@@ -44,6 +47,7 @@ pub(crate) struct Layout {
     pub build_files: Vec<PathBuf>,
     /// The file that holds the build's own answer, when the layout comes from that and not from reading build files.
     pub answered_in: Option<PathBuf>,
+    pub files: FileCache,
 }
 
 impl Layout {
@@ -65,7 +69,12 @@ impl Layout {
             processors: libraries,
             ..Module::default()
         };
-        Ok(Layout { root, tool: Tool::None, modules: vec![module], build_files: Vec::new(), answered_in: None })
+        Ok(Layout { modules: vec![module], ..Layout::empty(root, Tool::None) })
+    }
+
+    fn empty(root: PathBuf, tool: Tool) -> Layout {
+        let (modules, build_files, answered_in, files) = Default::default();
+        Layout { root, tool, modules, build_files, answered_in, files }
     }
 
     pub fn module(&self, name: &str) -> Option<&Module> {

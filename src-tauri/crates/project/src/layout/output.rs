@@ -8,7 +8,7 @@ use std::{
     time::SystemTime,
 };
 
-use super::{Layout, Module, Tool, folder_name, read_sources_of, sources::in_plain_folder, walk};
+use super::{Layout, Module, folder_name, read_sources_of, sources::files_under, walk};
 use crate::{Classes, CompiledClass, Diagnostic, Project, ProjectError, error::Result};
 
 const LANGUAGES: [(&str, &str); 3] = [("kotlin", "kt"), ("groovy", "groovy"), ("scala", "scala")];
@@ -55,7 +55,7 @@ impl BuildOutput {
         let modules = running(layout, class_path);
         let mut sources = in_other_languages(layout, &modules)?;
         for source in read_sources_of(layout, &modules)?.into_iter().filter(|it| !it.stem().ends_with("-info")) {
-            add_source(&mut sources, source.package, source.path);
+            add_source(&mut sources, source.package.clone(), source.path.clone());
         }
         self.read(layout, &modules, class_path, &sources, true)
     }
@@ -160,17 +160,13 @@ fn in_other_languages(layout: &Layout, modules: &[&Module]) -> Result<Sources> {
     let conventional = roots.clone().filter(|root| root.ends_with("java")).flat_map(beside);
     let mut sources = Sources::new();
     for root in roots.cloned().chain(conventional).collect::<BTreeSet<_>>() {
-        let files = walk::files(&root, |entry| {
-            if layout.tool == Tool::None { in_plain_folder(entry) } else { !walk::is_hidden(entry) }
-        })?;
-        for path in
-            files.into_iter().filter(|it| LANGUAGES.iter().any(|(_, ending)| it.extension() == Some(ending.as_ref())))
-        {
-            let bytes = walk::read(&path)?.unwrap_or_default();
+        let files = files_under(layout, &root)?;
+        for file in files.iter().filter(|file| LANGUAGES.iter().any(|(_, ending)| file.has_extension(ending))) {
+            let bytes = walk::read(&file.path)?.unwrap_or_default();
             let text = String::from_utf8_lossy(&bytes);
             let declared = text.lines().find_map(|line| line.trim_start_matches('\u{feff}').strip_prefix("package "));
             let package = declared.and_then(|rest| rest.trim_start().split([';', ' ', '/']).next()).unwrap_or_default();
-            add_source(&mut sources, package.replace('`', ""), path);
+            add_source(&mut sources, package.replace('`', ""), file.path.clone());
         }
     }
     Ok(sources)
@@ -195,7 +191,7 @@ fn class_files(folder: &Path, sources: &Sources, whole: bool) -> Result<Vec<(Str
     let packages: BTreeSet<PathBuf> =
         sources.keys().map(|(package, _)| folder.join(package.replace('.', "/"))).collect();
     let files = match whole {
-        true => walk::files(folder, |entry| entry.file_name() != "META-INF")?,
+        true => walk::files(folder, |entry| entry.name != "META-INF")?,
         false => {
             packages.iter().filter_map(|it| fs::read_dir(it).ok()).flatten().flatten().map(|it| it.path()).collect()
         }

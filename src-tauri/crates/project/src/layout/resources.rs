@@ -1,9 +1,11 @@
 //! Finds the files that go onto the class path beside the classes.
 
 use std::{
+    cell::LazyCell,
     collections::{BTreeMap, BTreeSet},
     fs, io,
     path::{Path, PathBuf},
+    sync::Arc,
     time::UNIX_EPOCH,
 };
 
@@ -13,7 +15,8 @@ use sha2::{Digest, Sha256};
 use super::{
     Layout, Module, Tool,
     properties::{self, Delimiters},
-    sources, walk,
+    sources,
+    walk::{self, Entry},
 };
 use crate::{
     Resource,
@@ -58,7 +61,8 @@ impl Patterns {
 
     pub fn admit(&self, root: &Path, file: &Path) -> bool {
         let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
-        let matches = |patterns: &[Pattern]| patterns.iter().any(|it| it.matches_with(&name_in(root, file), options));
+        let name = LazyCell::new(|| name_in(root, file));
+        let matches = |patterns: &[Pattern]| patterns.iter().any(|it| it.matches_with(&name, options));
         (self.includes.is_empty() || matches(&self.includes)) && !matches(&self.excludes)
     }
 }
@@ -74,7 +78,7 @@ pub(crate) struct ResourceRoot {
 
 pub(crate) struct ResourceFile {
     pub name: String,
-    pub path: PathBuf,
+    pub entry: Arc<Entry>,
     filtering: Option<Delimiters>,
 }
 
@@ -83,17 +87,17 @@ impl ResourceRoot {
         ResourceRoot { folder, ..ResourceRoot::default() }
     }
 
-    fn files(&self) -> Result<Vec<ResourceFile>> {
-        let copied = |entry: &walkdir::DirEntry| {
-            let name = entry.file_name().to_string_lossy();
+    fn files(&self, layout: &Layout) -> Result<Vec<ResourceFile>> {
+        let copied = |entry: &Entry| {
+            let name = entry.name.to_string_lossy();
             !(NEVER_COPIED.contains(&&*name) || name.ends_with('~') || name.starts_with("._") || name.starts_with(".#"))
         };
         let mut files = Vec::new();
-        for path in walk::files(&self.folder, copied)? {
-            if self.patterns.admit(&self.folder, &path) {
-                let name = name_in(&self.folder, &path);
-                let filtering = self.filtering.filter(|_| !has_extension(&path, &NEVER_FILTERED));
-                files.push(ResourceFile { name: format!("{}{name}", self.prefix), path, filtering });
+        for entry in layout.files.walk(&self.folder, copied)? {
+            if self.patterns.admit(&self.folder, &entry.path) {
+                let name = name_in(&self.folder, &entry.path);
+                let filtering = self.filtering.filter(|_| !has_extension(&entry.path, &NEVER_FILTERED));
+                files.push(ResourceFile { name: format!("{}{name}", self.prefix), entry, filtering });
             }
         }
         Ok(files)
@@ -114,7 +118,7 @@ fn pattern(ant: &str) -> Option<Pattern> {
 pub(crate) fn find_resources(layout: &Layout, module: &Module) -> Result<Vec<ResourceFile>> {
     let mut found = if layout.tool == Tool::None { in_plain_folder(layout)? } else { Vec::new() };
     for root in &module.resource_roots {
-        found.extend(root.files()?);
+        found.extend(root.files(layout)?);
     }
     let mut by_name = BTreeMap::new();
     for file in found {
@@ -127,23 +131,22 @@ pub(crate) fn find_resources(layout: &Layout, module: &Module) -> Result<Vec<Res
 }
 
 fn in_plain_folder(layout: &Layout) -> Result<Vec<ResourceFile>> {
-    let sources = sources::read_sources(layout)?;
+    let mut files = sources::files_under(layout, &layout.root)?;
+    files.retain(|file| has_extension(&file.path, &PLAIN_EXTENSIONS));
+    let mut sources = if files.is_empty() { Vec::new() } else { sources::read_sources(layout)? };
+    sources.dedup_by(|one, other| one.package == other.package && one.path.parent() == other.path.parent());
     let mut roots: BTreeSet<PathBuf> = sources.iter().map(|source| source.root().to_owned()).collect();
     let conventional = roots.iter().filter(|root| root.ends_with("main/java"));
     roots.extend(conventional.map(|root| root.with_file_name("resources")).collect::<Vec<_>>());
     let source_folders: BTreeSet<&Path> = sources.iter().filter_map(|source| source.path.parent()).collect();
-    let is_resource = |path: &PathBuf| {
+    let resource = |entry: Arc<Entry>| {
+        let path = &entry.path;
         let beside_source = path.parent().is_some_and(|folder| source_folders.contains(folder));
-        has_extension(path, &PLAIN_EXTENSIONS)
-            && (beside_source || sources::output_folders(path, &layout.root).next().is_none())
+        let is_resource = beside_source || sources::output_folders(path, &layout.root).next().is_none();
+        let name = name_in(path.ancestors().find(|folder| is_resource && roots.contains(*folder))?, path);
+        Some(ResourceFile { name, entry, filtering: None })
     };
-    let files = walk::files(&layout.root, sources::in_plain_folder)?.into_iter().filter(is_resource);
-    Ok(files
-        .filter_map(|path| {
-            let name = name_in(path.ancestors().find(|folder| roots.contains(*folder))?, &path);
-            Some(ResourceFile { name, path, filtering: None })
-        })
-        .collect())
+    Ok(files.into_iter().filter_map(resource).collect())
 }
 
 pub(crate) fn name_in(root: &Path, file: &Path) -> String {
@@ -154,20 +157,24 @@ fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     path.extension().is_some_and(|actual| extensions.iter().any(|extension| actual.eq_ignore_ascii_case(extension)))
 }
 
+fn digest(path: &Path) -> Result<Option<(String, u64)>> {
+    let Some(mut file) = walk::open(path)? else { return Ok(None) };
+    let mut digest = Sha256::new();
+    io::copy(&mut file, &mut digest).at(path)?;
+    let modified = file.metadata().and_then(|metadata| metadata.modified()).at(path)?;
+    let modified_at = modified.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as u64);
+    Ok(Some((format!("{:x}", digest.finalize()), modified_at)))
+}
+
 impl ResourceFile {
     /// Nothing, if the file has gone.
     pub fn describe(self) -> Result<Option<Resource>> {
-        let Some(mut file) = walk::open(&self.path)? else { return Ok(None) };
-        let mut digest = Sha256::new();
-        io::copy(&mut file, &mut digest).at(&self.path)?;
-        let modified = file.metadata().and_then(|metadata| metadata.modified()).at(&self.path)?;
-        Ok(Some(Resource {
-            filtered: self.to_filter()?.is_some_and(|(bytes, marks)| properties::has_placeholder(&bytes, marks)),
-            sha256: format!("{:x}", digest.finalize()),
-            modified_at: modified.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as u64),
-            name: self.name,
-            path: self.path,
-        }))
+        let path = &self.entry.path;
+        let Some((sha256, modified_at)) = self.entry.digest.get(path, |_| true, |_| digest(path))? else {
+            return Ok(None);
+        };
+        let filtered = self.to_filter()?.is_some_and(|(bytes, marks)| properties::has_placeholder(&bytes, marks));
+        Ok(Some(Resource { filtered, sha256, modified_at, name: self.name, path: path.clone() }))
     }
 
     /// Copies it into a class folder, as its module's build would.
@@ -176,14 +183,14 @@ impl ResourceFile {
         fs::create_dir_all(copy.parent().unwrap_or(folder)).at(folder)?;
         match self.to_filter()? {
             Some((bytes, marks)) => fs::write(&copy, module.properties.filter(&bytes, marks)).at(&copy),
-            None => fs::copy(&self.path, &copy).map(drop).at(&self.path),
+            None => fs::copy(&self.entry.path, &copy).map(drop).at(&self.entry.path),
         }
     }
 
     fn to_filter(&self) -> Result<Option<(Vec<u8>, Delimiters)>> {
         match self.filtering {
-            Some(marks) if fs::metadata(&self.path).is_ok_and(|file| file.len() <= walk::MAX_FILE_BYTES) => {
-                Ok(walk::read(&self.path)?.map(|bytes| (bytes, marks)))
+            Some(marks) if fs::metadata(&self.entry.path).is_ok_and(|file| file.len() <= walk::MAX_FILE_BYTES) => {
+                Ok(walk::read(&self.entry.path)?.map(|bytes| (bytes, marks)))
             }
             _ => Ok(None),
         }

@@ -8,7 +8,7 @@ use std::{
     sync::Arc,
 };
 
-use hotproof_project::{Build, Classes, CompileSettings, Diagnostic, LaunchPlan, Project, ProjectError};
+use hotproof_project::{Build, Classes, CompileSettings, Diagnostic, FileCache, LaunchPlan, Project, ProjectError};
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
@@ -41,6 +41,7 @@ pub fn pom(artifact: &str, body: &str) -> String {
 pub struct Fixture {
     pub root: PathBuf,
     pub work: PathBuf,
+    files: FileCache,
     _folder: TempDir,
 }
 
@@ -48,7 +49,12 @@ impl Fixture {
     pub fn with(files: &[(&str, &str)]) -> Fixture {
         let folder = TempDir::new().unwrap();
         let real = dunce::canonicalize(folder.path()).unwrap();
-        let fixture = Fixture { root: real.join("my project"), work: real.join("work dir"), _folder: folder };
+        let fixture = Fixture {
+            root: real.join("my project"),
+            work: real.join("work dir"),
+            files: FileCache::default(),
+            _folder: folder,
+        };
         fs::create_dir(&fixture.root).unwrap();
         fs::create_dir(&fixture.work).unwrap();
         files.iter().for_each(|(path, text)| fixture.write(path, text));
@@ -72,7 +78,7 @@ impl Fixture {
     }
 
     pub fn project(&self) -> Project {
-        Project::open(&self.root).unwrap()
+        Project::open(&self.root).unwrap().with_cache(&self.files)
     }
 
     pub fn build(&self, class_path: &[&Path]) -> Build {

@@ -92,7 +92,7 @@ async fn a_refresh_can_be_cancelled_at_any_point() {
 async fn a_compiler_that_died_is_started_again_and_one_that_cannot_start_says_why() {
     use std::process::Command;
 
-    use crate::fixture::run;
+    use crate::fixture::{jar, run};
 
     let fixture = three_classes();
     let home = Fixture::with(&[("release", "JAVA_VERSION=\"17\""), ("bin/javac", "")]);
@@ -104,13 +104,18 @@ async fn a_compiler_that_died_is_started_again_and_one_that_cannot_start_says_wh
     };
     install(format!("#!/bin/sh\necho $$ > '{}'\nexec '{}' \"$@\"", pid.display(), java.display()));
     let kill = || run(Command::new("sh").args(["-c", "kill -KILL $(cat \"$0\")"]).arg(&pid));
-    let mut build = Build::new(CompileSettings { java_home: home.root.clone(), ..settings(&[]) }, &fixture.work);
+    let library = Fixture::with(&[("Ending.java", "class Ending { static final String S = \"er\"; }")]);
+    jar(&library.javac(&jdk(17), &[]), &library.root.join("app/lib/ending.jar"));
+    jar(&library.root.join("app"), &library.root.join("app.jar"));
+    let settings = settings(&[&library.root.join("app.jar!/lib/ending.jar")]);
+    let mut build = Build::new(CompileSettings { java_home: home.root.clone(), ..settings }, &fixture.work);
     fixture.refresh(&mut build).await;
     fixture.replace("Other.java", "one", "two");
     fixture.refresh(&mut build).await;
 
     kill();
-    fixture.replace("User.java", "Rates.NAME", "Rates.NAME + \"er\"");
+    library.delete("app.jar");
+    fixture.replace("User.java", "Rates.NAME", "Rates.NAME + Ending.S");
     assert!(holds(&*fixture.refresh(&mut build).await, "User", "older"));
 
     kill();

@@ -9,3 +9,5 @@ mod random_edits;
 mod saved_files;
 mod shop;
 mod stale_classes;
+#[cfg(unix)]
+mod unseen_edits;

@@ -84,9 +84,9 @@ pub(super) fn saved_since(inputs: &[PathBuf], moment: SystemTime) -> Option<Path
 
 /// A file's list is itself.
 fn files_in(input: &Path) -> Vec<PathBuf> {
-    let is_input = |entry: &walkdir::DirEntry| {
-        let is_output = entry.depth() == 1 && entry.file_name() == "build" || entry.file_name() == "node_modules";
-        !walk::is_hidden(entry) && !is_output
+    let is_input = |entry: &walk::Entry| {
+        let is_output = entry.depth == 1 && entry.name == "build" || entry.name == "node_modules";
+        !entry.is_hidden() && !is_output
     };
     walk::files(input, is_input).unwrap_or_default()
 }

@@ -3,6 +3,7 @@ package dev.hotproof.compiler;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -21,6 +22,12 @@ final class ClassPath {
 
     ClassPath(Path scratch, List<String> names) throws IOException {
         for (String name : names) {
+            // An earlier helper's copy is what the target runs, even if a build has replaced or deleted the jar since.
+            Path note = scratch.resolve("place-" + entries.size());
+            if (Files.exists(note)) {
+                entries.add(new Entry(new File(new String(Files.readAllBytes(note), StandardCharsets.UTF_8)), true));
+                continue;
+            }
             int mark = nesting(name);
             if (mark < 0) {
                 entries.add(new Entry(new File(name), false));
@@ -28,7 +35,10 @@ final class ClassPath {
             }
             Path copy = scratch.resolve("nested-" + entries.size());
             String inner = name.substring(mark + 2).replaceAll("[!/]+$", "");
-            entries.add(new Entry(extract(name.substring(0, mark), inner, copy).toFile(), true));
+            Path place = extract(name.substring(0, mark), inner, copy);
+            Files.write(scratch.resolve("draft"), place.toString().getBytes(StandardCharsets.UTF_8));
+            Files.move(scratch.resolve("draft"), note);
+            entries.add(new Entry(place.toFile(), true));
         }
     }
 

@@ -4,7 +4,7 @@ import java.io.File;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /** A request to compile sources of one module. {@link Main} gives its form. */
@@ -24,10 +24,12 @@ final class Job {
     final List<File> modules;
     final List<Source> sources = new ArrayList<>();
 
-    /** Also brings {@code projectClasses} up to date. */
-    Job(Wire wire, Map<String, byte[]> projectClasses) throws IOException {
+    /** Also brings {@code declared} and {@code projectClasses} up to date. */
+    Job(Wire wire, Set<String> declared, ProjectClasses projectClasses) throws IOException {
         options = wire.readTexts();
-        stale = new StaleClasses(wire.readTexts(), wire.readTexts(), wire.readTexts());
+        wire.readTexts().forEach(declared::remove);
+        declared.addAll(wire.readTexts());
+        stale = new StaleClasses(declared, wire.readTexts(), wire.readTexts());
         libraries = files(wire);
         processorPath = files(wire);
         processorNames = wire.readTexts();

@@ -3,8 +3,7 @@ package dev.hotproof.compiler;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.file.Paths;
-import java.util.HashMap;
-import java.util.Map;
+import java.util.HashSet;
 import java.util.Set;
 
 /**
@@ -14,7 +13,7 @@ import java.util.Set;
  * <pre>
  * FIND     [class]
  *       -&gt; [class on the class path]
- * COMPILE  [option] [declared class] [generated name] [output folder] [library]
+ * COMPILE  [option] [class no longer declared] [class newly declared] [generated name] [output folder] [library]
  *          [processor path] [processor] revision, folder for generated files [module]
  *          [class to forget] [class, bytes] [file, encoding, bytes]
  *       -&gt; [generated source] [annotation] [module path]
@@ -31,7 +30,8 @@ public final class Main {
     private final ClassPath classPath;
     private final WarmCompiler compiler;
     /** The project's classes whose sources are not being compiled. */
-    private final Map<String, byte[]> projectClasses = new HashMap<>();
+    private final ProjectClasses projectClasses = new ProjectClasses();
+    private final Set<String> declared = new HashSet<>();
 
     private Main(Wire wire) throws IOException {
         this.wire = wire;
@@ -76,7 +76,7 @@ public final class Main {
     }
 
     private void compile() throws IOException {
-        Outcome outcome = compiler.compile(new Job(wire, projectClasses), projectClasses);
+        Outcome outcome = compiler.compile(new Job(wire, declared, projectClasses), projectClasses);
         wire.writeInt(COMPILE);
         outcome.write(wire);
     }

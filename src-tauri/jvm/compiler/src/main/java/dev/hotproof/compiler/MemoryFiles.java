@@ -2,11 +2,8 @@ package dev.hotproof.compiler;
 
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.EnumSet;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import javax.tools.FileObject;
@@ -21,20 +18,16 @@ final class MemoryFiles extends ForwardingJavaFileManager<JavaFileManager> {
     /** Where javac looks for the project's classes: in a named module, that is its output. */
     private final Location own;
     private final Outcome outcome;
-    private final Map<String, List<String>> namesByPackage = new HashMap<>();
-    private final Map<String, byte[]> projectClasses;
+    private final ProjectClasses projectClasses;
     private final Predicate<String> hidden;
 
-    MemoryFiles(JavaFileManager disk, Location own, Map<String, byte[]> projectClasses, Predicate<String> hidden,
+    MemoryFiles(JavaFileManager disk, Location own, ProjectClasses projectClasses, Predicate<String> hidden,
             Outcome outcome) {
         super(disk);
         this.own = own;
         this.outcome = outcome;
         this.projectClasses = projectClasses;
         this.hidden = hidden;
-        for (String name : projectClasses.keySet()) {
-            namesByPackage.computeIfAbsent(StaleClasses.packageOf(name), unseen -> new ArrayList<>()).add(name);
-        }
     }
 
     @Override
@@ -48,9 +41,7 @@ final class MemoryFiles extends ForwardingJavaFileManager<JavaFileManager> {
             return files;
         }
         if (location == own) {
-            for (String name : namesByPackage.getOrDefault(packageName, Collections.emptyList())) {
-                files.add(new MemoryClass(name, Problem.NO_SOURCE, projectClasses.get(name)));
-            }
+            projectClasses.in(packageName).forEach((name, bytes) -> files.add(new MemoryClass(name, Problem.NO_SOURCE, bytes)));
         }
         for (JavaFileObject file : super.list(location, packageName, EnumSet.of(Kind.CLASS), recurse)) {
             if (!hidden.test(super.inferBinaryName(location, file))) {

@@ -22,8 +22,8 @@ final class StaleClasses {
      * @param generated the simple names of the sources that the project's build has generated
      * @param outputFolders where the project's build puts its classes
      */
-    StaleClasses(List<String> declared, List<String> generated, List<String> outputFolders) {
-        this.declared = new HashSet<>(declared);
+    StaleClasses(Set<String> declared, List<String> generated, List<String> outputFolders) {
+        this.declared = declared;
         this.generated = new HashSet<>(generated);
         this.outputFolders = outputFolders;
     }

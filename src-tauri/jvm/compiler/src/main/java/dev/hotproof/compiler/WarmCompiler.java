@@ -41,7 +41,7 @@ final class WarmCompiler {
     }
 
     /** The outcome has classes or problems, never both. */
-    Outcome compile(Job job, Map<String, byte[]> projectClasses) throws IOException {
+    Outcome compile(Job job, ProjectClasses projectClasses) throws IOException {
         Outcome outcome = new Outcome(job.sources.size());
         if (javac == null) {
             outcome.problems.add(Problem.general("this Java has no compiler; use a full JDK"));
@@ -69,7 +69,7 @@ final class WarmCompiler {
         return outcome;
     }
 
-    private void run(Job job, Map<String, byte[]> projectClasses, Outcome outcome)
+    private void run(Job job, ProjectClasses projectClasses, Outcome outcome)
             throws IOException, ReflectiveOperationException {
         Source descriptor = job.descriptor();
         if (descriptor != null) {
@@ -108,7 +108,9 @@ final class WarmCompiler {
     /** {@code swapped} are the classes that the target has in place of its class path's, or beside them. */
     Product snippet(Order order, Map<String, byte[]> swapped) throws IOException {
         open(Collections.emptyList(), Collections.emptyList());
-        MemoryFiles files = new MemoryFiles(disk, StandardLocation.CLASS_PATH, swapped, swapped::containsKey, new Outcome(0));
+        ProjectClasses classes = new ProjectClasses();
+        swapped.forEach(classes::put);
+        MemoryFiles files = new MemoryFiles(disk, StandardLocation.CLASS_PATH, classes, swapped::containsKey, new Outcome(0));
         return new SnippetCompiler(javac, files, swapped.keySet(), order).compile();
     }
 
