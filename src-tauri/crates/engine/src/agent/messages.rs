@@ -109,6 +109,9 @@ pub struct ClassReport {
     pub uncounted: Option<String>,
     /// For a class whose members a swap has changed. `bytes` are then those of its first part.
     pub lowered: Option<Lowered>,
+    /// It is not loaded, and the agent will name it as outdated once this report may no longer hold.
+    #[serde(default)]
+    pub watched: bool,
 }
 
 #[derive(Deserialize)]

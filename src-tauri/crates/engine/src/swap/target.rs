@@ -3,7 +3,10 @@
 use std::{sync::Arc, time::Duration};
 
 use hotproof_api::{ErrorCode, ToolError};
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::{
+    Deserialize,
+    de::{DeserializeOwned, IgnoredAny},
+};
 use serde_json::{Value, json};
 
 use super::class_path::ClassPath;
@@ -44,17 +47,34 @@ pub async fn read_classes(connection: &Connection, names: &[String]) -> Result<V
     Ok(read_held(connection, names).await?.into_iter().map(ClassReport::into_written).collect())
 }
 
-/// The same, but a class whose members a swap has changed is as the JVM holds it, and not as it is written.
+/// The same, and the agent watches those that are not loaded.
+pub async fn read_and_watch(connection: &Connection, names: &[String]) -> Result<Vec<ClassReport>, ToolError> {
+    Ok(read(connection, names, true).await?.into_iter().map(ClassReport::into_written).collect())
+}
+
+/// The watched classes that have loaded, or whose files may have changed.
+pub async fn outdated_classes(agent: &Agent) -> Result<Vec<String>, ToolError> {
+    #[derive(Deserialize)]
+    struct Reply {
+        names: Vec<String>,
+    }
+    Ok(ask::<Reply>(agent, "outdated_classes", json!({})).await?.names)
+}
+
+/// As `read_classes`, but a class whose members a swap has changed is as the JVM holds it, and not as it is written.
 pub async fn read_held(connection: &Connection, names: &[String]) -> Result<Vec<ClassReport>, ToolError> {
+    read(connection, names, false).await
+}
+
+async fn read(connection: &Connection, names: &[String], watch: bool) -> Result<Vec<ClassReport>, ToolError> {
     let (debugger, entries) = match &connection.channel {
         Channel::DebuggerOnly { debugger, class_path, .. } => (&debugger.session, class_path.clone()),
         Channel::DebugTools(_) => return Err(debugtools::cannot_swap()),
         Channel::Agent(channel) => {
             let mut reports = Vec::new();
             for names in names.chunks(CLASSES_PER_READ) {
-                reports.extend(
-                    ask::<ClassReports>(&channel.agent, "read_classes", json!({"names": names})).await?.classes,
-                );
+                let request = json!({"names": names, "watch": watch});
+                reports.extend(ask::<ClassReports>(&channel.agent, "read_classes", request).await?.classes);
             }
             return Ok(reports);
         }
@@ -71,7 +91,8 @@ pub async fn read_held(connection: &Connection, names: &[String]) -> Result<Vec<
                 (None, Some(file)) => (ClassState::OnClassPath, Some(file.clone())),
                 (None, None) => (ClassState::Absent, None),
             };
-            ClassReport { name, state, bytes, file_bytes, initialized, stale: false, uncounted: None, lowered: None }
+            let (stale, uncounted, lowered, watched) = Default::default();
+            ClassReport { name, state, bytes, file_bytes, initialized, stale, uncounted, lowered, watched }
         };
         names.into_iter().zip(live).map(report).collect()
     })

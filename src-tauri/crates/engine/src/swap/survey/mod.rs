@@ -2,6 +2,7 @@
 
 mod restarts;
 mod settings;
+mod settled;
 mod supply;
 
 use std::{
@@ -14,7 +15,7 @@ use hotproof_java::{
     Class,
     diff::{self, MethodDiff},
 };
-use hotproof_project::{Build, BuildOutput, Classes, CompiledClass, ProjectError};
+use hotproof_project::{Build, BuildOutput, Classes, CompiledClass, FileCache, ProjectError};
 use tempfile::TempDir;
 
 use super::texts::{Found, Texts};
@@ -26,17 +27,18 @@ use crate::{
     work,
 };
 pub use restarts::{notice_restart, watch_restarts};
+use settled::Settled;
 pub use supply::{Survey, refuse_missing_libraries};
 
 /// What is kept from one reload of a JVM to the next.
 #[derive(Default)]
 pub struct Workbench {
     compiler: Option<Compiler>,
+    files: FileCache,
     output: BuildOutput,
     /// Why Maven or Gradle could not be asked. It is tried again once the sources fail to compile without it.
     build_failure: Option<String>,
-    /// Compiled classes that the JVM is known to have. One that is not loaded may change on disk, so is never here.
-    settled: HashMap<String, Arc<[u8]>>,
+    settled: Settled,
     /// With no agent: the whole of what each class was last known to be, since JDWP shows only a part.
     remembered: HashMap<String, Arc<[u8]>>,
     pub(super) texts: Texts,
@@ -111,9 +113,9 @@ impl Workbench {
             let nests: HashSet<&str> = renamed.keys().map(|name| structure::nest_of(name)).collect();
             let is_other = |name: &str| !nests.contains(structure::nest_of(name));
             differences.retain(|class| is_other(&class.name));
-            self.settled.retain(|name, _| is_other(name));
+            self.settled.retain(is_other);
             differences.extend(self.differences_by_name(connection, &renamed).await?);
-            self.settled.retain(|name, _| is_other(name));
+            self.settled.retain(is_other);
         }
         Ok(differences)
     }
@@ -125,13 +127,12 @@ impl Workbench {
     ) -> Result<Vec<Difference>, ToolError> {
         // The classes of the edit that will be judged are always read: someone else may have redefined them.
         if let Some(edit) = connection.ledger.lock().judged() {
-            edit.methods.iter().for_each(|method| drop(self.settled.remove(&method.class_name)));
+            edit.methods.iter().for_each(|method| self.settled.remove(&method.class_name));
         }
         let withdrawn = connection.ledger.lock().trail.withdrawn.clone();
-        withdrawn.iter().for_each(|name| drop(self.settled.remove(name)));
-        let unsettled = classes.iter().filter(|(name, class)| self.settled.get(*name) != Some(&class.bytes));
-        let names: Vec<String> = unsettled.map(|(name, _)| name.clone()).collect();
-        let mut reports = target::read_classes(connection, &names).await?;
+        withdrawn.iter().for_each(|name| self.settled.remove(name));
+        let names = self.settled.unsettle_others(classes);
+        let mut reports = target::read_and_watch(connection, &names).await?;
         let partial = connection.agent().is_none();
         if partial && reports.iter().all(|report| report.file_bytes.is_none()) && self.remembered.is_empty() {
             // Its class path is not on this machine, so what it has not loaded is taken to be the source as first seen.
@@ -158,16 +159,16 @@ impl Workbench {
                 let outcome = outcome.map_err(|error| {
                     ToolError::new(ErrorCode::HotswapFailed, format!("{} is {error}.", report.name))
                 })?;
-                Ok((report.name, report.state, compiled.bytes, outcome))
+                Ok((report, compiled.bytes, outcome))
             };
             subjects.into_iter().map(compare).collect::<Result<Vec<_>, ToolError>>()
         });
         let mut differences = Vec::new();
-        for (name, state, bytes, difference) in compared.await?? {
-            if difference.is_none() && matches!(state, ClassState::Loaded | ClassState::Pending) {
-                self.settled.insert(name, bytes);
+        for (report, bytes, difference) in compared.await?? {
+            match difference {
+                Some(difference) => differences.push(difference),
+                None => self.settled.add(report, bytes),
             }
-            differences.extend(difference);
         }
         Ok(differences)
     }

@@ -18,7 +18,7 @@ impl Workbench {
         if connection.status().is_ok_and(|status| connection.ledger.lock().follow_loader(&status.loader.identity)) {
             engine.history.lose(&connection.id);
             // The sources have not changed with it, so the compiler stays warm.
-            *self = Workbench { compiler: self.compiler.take(), ..Workbench::default() };
+            *self = Workbench { compiler: self.compiler.take(), files: self.files.clone(), ..Workbench::default() };
             target::store_journal(connection).await;
         }
     }

@@ -45,7 +45,7 @@ impl Workbench {
         compile: bool,
         caller: &Caller,
     ) -> Result<Survey, SurveyError> {
-        let mut project = engine.project().await?;
+        let mut project = engine.project().await?.with_cache(&self.files);
         if !compile {
             let work_dir = launch::work_dir(engine)?;
             let project = work::blocking(move || project.as_last_resolved(&work_dir)).await?;
@@ -119,6 +119,7 @@ impl Workbench {
         connection: &Connection,
         project: &Project,
     ) -> Result<Found, SurveyError> {
+        self.settled.recheck(connection).await;
         let (class_path, project) = (target::class_path(connection).await?, project.clone());
         connection.ledger.lock().modules = project.modules_on(&class_path).iter().map(|it| it.name.clone()).collect();
         let mut output = mem::take(&mut self.output);
@@ -148,10 +149,11 @@ impl Workbench {
     ) -> Result<Found, SurveyError> {
         let mut differences = match &mut self.compiler {
             Some(compiler) => {
-                let classes = compiler.build.refresh(project).await?;
-                self.differences(connection, &classes).await?
+                let (classes, ()) = tokio::join!(compiler.build.refresh(project), self.settled.recheck(connection));
+                self.differences(connection, &*classes?).await?
             }
             None => {
+                self.settled.recheck(connection).await;
                 let listed = project.clone();
                 let sources =
                     work::blocking(move || Ok::<_, ProjectError>([listed.sources()?, listed.test_sources()?].concat()));

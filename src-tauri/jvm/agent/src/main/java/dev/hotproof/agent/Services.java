@@ -27,6 +27,7 @@ import dev.hotproof.agent.jvm.Internals;
 import dev.hotproof.agent.jvm.Mappings;
 import dev.hotproof.agent.jvm.Resources;
 import dev.hotproof.agent.jvm.Spring;
+import dev.hotproof.agent.jvm.UnloadedClasses;
 import dev.hotproof.agent.remote.Courier;
 import dev.hotproof.agent.remote.Installer;
 import dev.hotproof.agent.remote.Tunnels;
@@ -52,6 +53,7 @@ final class Services implements Server.Handler {
     private final Overlay overlay = new Overlay();
     private final Courier courier;
     private final ClassBytes classes;
+    private final UnloadedClasses unloaded;
     private final Structure structure;
     private final Calling calling;
     private final Server server;
@@ -59,6 +61,7 @@ final class Services implements Server.Handler {
 
     Services(Instrumentation instrumentation, File jar) throws IOException {
         this.jar = jar;
+        unloaded = new UnloadedClasses(jar);
         server = new Server(this);
         courier = new Courier(server.address().get("port").getAsInt());
         Runtime.getRuntime().addShutdownHook(Daemons.create("exit", this::exit));
@@ -96,7 +99,9 @@ final class Services implements Server.Handler {
             case "http_mappings":
                 return Mappings.list();
             case "read_classes":
-                return Json.object("classes", read(names(request), Application.loader()));
+                return Json.object("classes", read(names(request), Json.flag(request, "watch"), Application.loader()));
+            case "outdated_classes":
+                return Json.object("names", Json.strings(unloaded.outdated(Application.loader())));
             case "read_resources":
                 return resources(names(request));
             case "serve_resources":
@@ -191,8 +196,16 @@ final class Services implements Server.Handler {
         return status;
     }
 
-    private JsonArray read(List<String> names, ClassLoader application) {
-        return structure.explain(classes.describe(names, application), application);
+    private JsonArray read(List<String> names, boolean watch, ClassLoader application) {
+        long began = System.currentTimeMillis();
+        JsonArray descriptions = structure.explain(classes.describe(names, application), application);
+        for (int i = 0; watch && i < names.size(); i++) {
+            JsonObject description = descriptions.get(i).getAsJsonObject();
+            boolean isUnloaded = Json.text(description, "state").equals("ON_CLASS_PATH");
+            unloaded.renew(names.get(i));
+            description.addProperty("watched", isUnloaded && unloaded.watch(names.get(i), application, began));
+        }
+        return descriptions;
     }
 
     private synchronized JsonObject structure(String op, JsonObject request) throws InterruptedException {
