@@ -35,7 +35,8 @@ public final class Application {
 
     /** The loader of the application's own classes: in a Spring Boot jar, not the system loader. */
     public static ClassLoader loader() {
-        return loader(Spring.find());
+        ClassLoader recent = Spring.recentClassLoader();
+        return recent != null ? recent : loader(Spring.find());
     }
 
     public static ClassLoader loader(Spring spring) {

@@ -7,6 +7,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 
 /** Finds the classes that are loaded, without loading any. */
 public final class LoadedClasses {
@@ -17,14 +18,25 @@ public final class LoadedClasses {
 
     /** Leaves out those of a loader that a restart has replaced. */
     public static List<Class<?>> all() {
+        return where(type -> true);
+    }
+
+    /** A large program has tens of thousands, so they are gone through once. */
+    private static List<Class<?>> where(Predicate<Class<?>> wanted) {
         List<Class<?>> classes = new ArrayList<>();
+        List<Class<?>> restarters = new ArrayList<>();
         for (Class<?> type : Internals.loadedClasses()) {
-            if (!(type.getClassLoader() instanceof Scratch)) {
+            if (Restarts.isRestarter(type) && !(type.getClassLoader() instanceof Scratch)) {
+                restarters.add(type);
+            }
+            if (wanted.test(type) && !(type.getClassLoader() instanceof Scratch)) {
                 classes.add(type);
             }
         }
-        Restarts.follow(classes);
-        classes.removeIf(type -> Restarts.isReplaced(type.getClassLoader()));
+        if (!restarters.isEmpty()) {
+            Restarts.follow(restarters);
+            classes.removeIf(type -> Restarts.isReplaced(type.getClassLoader()));
+        }
         return classes;
     }
 
@@ -38,10 +50,9 @@ public final class LoadedClasses {
         for (String name : names) {
             copies.put(name, new ArrayList<>());
         }
-        for (Class<?> type : all()) {
-            List<Class<?>> found = copies.get(type.getName());
-            if (found != null && !Restarts.isShadowed(type)) {
-                found.add(type);
+        for (Class<?> type : where(loaded -> copies.containsKey(loaded.getName()))) {
+            if (!Restarts.isShadowed(type)) {
+                copies.get(type.getName()).add(type);
             }
         }
         for (List<Class<?>> found : copies.values()) {

@@ -41,9 +41,14 @@ public final class Restarts {
                 && ((URLClassLoader) loader).findResource(type.getName().replace('.', '/') + ".class") != null;
     }
 
-    static void follow(List<Class<?>> loaded) {
-        for (Class<?> type : loaded) {
-            if (type.getName().equals(RESTARTER) && Internals.isInitialized(type)) {
+    /** A name keeps its hash, which spares reading its letters. */
+    static boolean isRestarter(Class<?> type) {
+        return type.getName().hashCode() == RESTARTER.hashCode() && type.getName().equals(RESTARTER);
+    }
+
+    static void follow(List<Class<?>> restarters) {
+        for (Class<?> type : restarters) {
+            if (Internals.isInitialized(type)) {
                 try {
                     ClassLoader ofContext = ofContext(type);
                     live = new WeakReference<>(isRestartLoader(ofContext) ? ofContext : ofNewestStart());

@@ -1,6 +1,7 @@
 package dev.hotproof.agent.jvm;
 
 import java.lang.ref.Reference;
+import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -17,7 +18,11 @@ public final class Spring {
     private static final String FACTORY = "org.springframework.beans.factory.support.DefaultListableBeanFactory";
     private static final String CONTEXT = "org.springframework.context.ApplicationContext";
 
+    private static final long RECENT_NANOS = 1_000_000_000;
+
     private static volatile boolean everReady;
+    private static volatile Reference<Object> lastFound = new WeakReference<>(null);
+    private static volatile long lastFoundAt;
 
     /** Active contexts, the application's own first. */
     private final List<Object> contexts = new ArrayList<>();
@@ -35,7 +40,18 @@ public final class Spring {
             }
         }
         spring.contexts.sort(Comparator.comparingInt(Spring::rank));
+        lastFound = new WeakReference<>(spring.contexts.isEmpty() ? null : spring.contexts.get(0));
+        lastFoundAt = System.nanoTime();
         return spring;
+    }
+
+    /**
+     * The loader of the context that was found a moment ago, if that still runs; otherwise null. Finding goes through
+     * every loaded class, and each of a reload's requests needs the loader.
+     */
+    static ClassLoader recentClassLoader() {
+        Object context = System.nanoTime() - lastFoundAt < RECENT_NANOS ? lastFound.get() : null;
+        return Boolean.TRUE.equals(ask(context, "isActive")) && Boolean.TRUE.equals(ask(context, "isRunning")) ? loaderOf(context) : null;
     }
 
     public List<Object> contexts() {
@@ -70,7 +86,11 @@ public final class Spring {
     }
 
     ClassLoader classLoader() {
-        return contexts.isEmpty() ? null : (ClassLoader) ask(ask(contexts.get(0), "getBeanFactory"), "getBeanClassLoader");
+        return contexts.isEmpty() ? null : loaderOf(contexts.get(0));
+    }
+
+    private static ClassLoader loaderOf(Object context) {
+        return (ClassLoader) ask(ask(context, "getBeanFactory"), "getBeanClassLoader");
     }
 
     private String property(String name) {

@@ -88,7 +88,8 @@ final class World {
 
     private final ClassBytes classes;
     private final List<Class<?>> all = LoadedClasses.all();
-    private final Map<String, List<Class<?>>> copies = new HashMap<>();
+    /** By the name that {@code Class.getName} gives. */
+    private final Map<String, List<Class<?>>> copies = new HashMap<>(2 * all.size());
     private final Map<String, Optional<byte[]>> held = new HashMap<>();
 
     World(ClassBytes classes, ClassLoader application, Map<String, Lowered> lowered, Map<String, byte[]> requested) {
@@ -97,7 +98,7 @@ final class World {
         this.lowered = lowered;
         this.requested = requested;
         for (Class<?> type : all) {
-            List<Class<?>> same = copies.computeIfAbsent(Names.path(type.getName()), name -> new ArrayList<>(1));
+            List<Class<?>> same = copies.computeIfAbsent(type.getName(), name -> new ArrayList<>(1));
             same.add(type.getClassLoader() == application ? 0 : same.size(), type);
         }
     }
@@ -109,7 +110,7 @@ final class World {
     }
 
     List<Class<?>> copies(String name) {
-        List<Class<?>> found = new ArrayList<>(copies.getOrDefault(name, Collections.emptyList()));
+        List<Class<?>> found = new ArrayList<>(copies.getOrDefault(name == null ? null : Names.dotted(name), Collections.emptyList()));
         // A copy in a parent loader that a nearer one hides, as with Spring Boot's devtools, never runs.
         if (found.size() > 1 && found.get(0).getClassLoader() == application) {
             found.removeIf(type -> type.getClassLoader() != application && Application.delegatesTo(application, type.getClassLoader()));
