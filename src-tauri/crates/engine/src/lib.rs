@@ -22,9 +22,9 @@ mod testing;
 mod web;
 mod work;
 
-use std::{ops::Deref, path::PathBuf, sync::Arc};
+use std::{ops::Deref, path::PathBuf, sync::Arc, time::Duration};
 
-use hotproof_api::{ErrorCode, Event, ToolError};
+use hotproof_api::{ErrorCode, Event, ToolError, swap::OperationStatus};
 use hotproof_project::Project;
 use tokio::sync::broadcast;
 
@@ -34,6 +34,7 @@ pub use oversight::saves::Saves;
 
 /// Events that a client may fall behind by before it needs a new snapshot.
 const EVENT_BACKLOG: usize = 1024;
+const SWAP_PATIENCE: Duration = Duration::from_secs(10);
 
 #[derive(Clone)]
 pub struct Engine(Arc<Session>);
@@ -86,6 +87,7 @@ impl Engine {
     /// Detaches from every JVM and stops those that it started. Swapped code stays in the others.
     pub async fn shutdown(&self) {
         self.stop_reconnecting().await;
+        self.finish_swaps().await;
         self.clear_desks().await;
         for connection in self.connections.all() {
             connection.close().await;
@@ -93,6 +95,14 @@ impl Engine {
         self.programs.stop_all().await;
         let archive = self.history.archive.clone();
         work::blocking(move || archive.flush()).await.ok();
+    }
+
+    /// A swap that is left unread would stay UNVERIFIED. A reload that is still compiling has changed nothing.
+    async fn finish_swaps(&self) {
+        let swapping = self.history.operations().into_iter().filter(|it| it.status == OperationStatus::Reloading);
+        for connection in swapping.filter_map(|operation| self.connections.by_id(&operation.connection_id).ok()) {
+            drop(tokio::time::timeout(SWAP_PATIENCE, connection.workbench.lock()).await);
+        }
     }
 
     /// The project as it is on disk now.

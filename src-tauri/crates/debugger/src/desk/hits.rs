@@ -178,7 +178,8 @@ impl Desk {
         let frame = Some((self.lease(session, thread).await?, 0));
         let context =
             Context { frame, values: cause.values.clone(), texts: cause.texts.clone(), ..self.context(session) };
-        let (mut work, mut deadline) = (Box::pin(work(context)), Instant::now() + BOUND);
+        let mut work = Box::pin(self.askers.during(thread, cause.owner, work(context)));
+        let mut deadline = Instant::now() + BOUND;
         loop {
             if let Ok(outcome) = tokio::time::timeout(WATCHDOG_INTERVAL, &mut work).await {
                 return outcome;
