@@ -14,7 +14,7 @@ pub use attach::{debug_address, load_agent};
 pub use error::HostError;
 pub use examine::{DebugAgent, Examined, examine};
 pub use jvm::LocalJvm;
-pub use ports::{address_served_by, jvm_listening_on, jvm_occupied_on};
+pub use ports::{address_served_by, is_another_users, jvm_listening_on, jvm_occupied_on};
 
 /// This user's live HotSpot JVMs, by process id. Nothing is signalled.
 pub fn list_jvms() -> Vec<LocalJvm> {
@@ -40,4 +40,11 @@ pub fn configured_debug_port(pid: u32) -> Option<u16> {
 /// Whether the JVM was started with the JDWP agent, be it to listen or to connect to its debugger.
 pub fn has_debug_agent(pid: u32) -> bool {
     jvm::Jvm::find(pid).is_ok_and(|jvm| jvm.command_line().debug_settings().is_some())
+}
+
+/// What a local JVM was started with: its environment as `NAME=value`, its options and its arguments.
+pub fn started_with(pid: u32) -> Vec<String> {
+    let Some(process) = process::Process::find(pid) else { return Vec::new() };
+    let line = process.command_line();
+    [process.environment, line.options, line.arguments].concat()
 }

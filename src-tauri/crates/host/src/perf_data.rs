@@ -69,6 +69,8 @@ fn text_in(bytes: &[u8]) -> String {
 
 #[cfg(test)]
 mod tests {
+    use hotproof_fuzz::{Fuzz, MIB};
+
     use super::*;
 
     fn file_with_one_text() -> Vec<u8> {
@@ -88,5 +90,18 @@ mod tests {
         for length in 0..file.len() {
             assert!(PerfData::parse(&file[..length]).is_none_or(|data| data.text("key").is_none()));
         }
+    }
+
+    #[test]
+    fn fuzz_a_real_jvms_file() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut java = std::process::Command::new(hotproof_fuzz::jdk_tool("java"));
+        java.current_dir(&folder).args(["-XX:+PerfDataSaveToFile", "-XX:PerfDataSaveFile=saved", "-version"]);
+        assert!(java.output().unwrap().status.success());
+        let mut real = std::fs::read(folder.path().join("saved")).unwrap();
+        real.truncate(2_000);
+        Fuzz { name: "hsperfdata", rounds: 5_000, memory: MIB }.bytes(&[real, file_with_one_text()], |bytes| {
+            PerfData::parse(bytes).is_some_and(|data| !data.numbers.is_empty() || !data.texts.is_empty())
+        });
     }
 }

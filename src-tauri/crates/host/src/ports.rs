@@ -25,6 +25,12 @@ pub fn address_served_by(pid: u32, port: u16) -> Option<SocketAddr> {
     Some(SocketAddr::new(if bound.is_unspecified() { Ipv4Addr::LOCALHOST.into() } else { bound }, port))
 }
 
+/// Whether the socket on `port` that is connected to `peer_port`, or else listens, is known to be another user's.
+/// Only Linux tells.
+pub fn is_another_users(port: u16, peer_port: Option<u16>) -> bool {
+    crate::os::is_another_users(port, peer_port.unwrap_or(0))
+}
+
 #[cfg(any(test, windows))]
 pub fn listened_on_by(pid: u32) -> Vec<u16> {
     let own = tcp_sockets().into_iter().filter(|found| found.process.pid == pid && found.state == SocketState::Listen);

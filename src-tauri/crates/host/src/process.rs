@@ -18,7 +18,8 @@ pub struct Process {
     pub executable: Option<PathBuf>,
     pub working_dir: Option<PathBuf>,
     words: Vec<String>,
-    environment: Vec<String>,
+    /// As `NAME=value`.
+    pub environment: Vec<String>,
 }
 
 impl Process {

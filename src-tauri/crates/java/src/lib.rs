@@ -3,6 +3,8 @@
 pub mod bytecode;
 pub mod class;
 pub mod diff;
+#[cfg(test)]
+mod fuzz;
 pub mod print;
 pub mod snippet;
 pub mod syntax;

@@ -4,6 +4,8 @@ mod client;
 pub mod commands;
 mod error;
 mod event;
+#[cfg(test)]
+mod fuzz;
 mod ids;
 pub mod modified_utf8;
 mod packet;

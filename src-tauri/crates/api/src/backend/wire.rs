@@ -88,7 +88,11 @@ fn within_limit(length: usize) -> io::Result<usize> {
 
 #[cfg(test)]
 mod tests {
+    use hotproof_fuzz::{Fuzz, MIB, framed};
+    use serde_json::json;
+
     use super::*;
+    use crate::{CommandSpec, ToolError, input, run::RunInput};
 
     #[tokio::test]
     async fn an_oversized_frame_is_refused_by_its_length_alone() {
@@ -104,5 +108,38 @@ mod tests {
             Frame::encode(&greeting).unwrap().send(&mut sent).await.unwrap();
         }
         assert_eq!(sent, b"\0\0\0\x06\"Stop\"\0\0\0\x25{\"Join\":{\"version\":\"v\",\"kind\":\"Mcp\"}}");
+    }
+
+    /// A request counts only if its input can be read too.
+    async fn is_understood(stream: &[u8]) -> bool {
+        match receive(&mut { stream }).await {
+            Ok(ToBackend::Request { name, input, .. }) => {
+                CommandSpec::find(&name).and_then(|command| input::read::<RunInput>(command, input)).is_ok()
+            }
+            Ok(ToBackend::Cancel { .. }) => true,
+            Err(_) => {
+                receive::<ToClient>(&mut { stream }).await.is_ok() || receive::<Greeting>(&mut { stream }).await.is_ok()
+            }
+        }
+    }
+
+    #[test]
+    fn fuzz_the_messages_of_both_sides() {
+        let input = json!({
+            "className": "a.B", "methodName": "c", "port": "5005", "waitMillis": 100.0, "parameterTypes": "[\"int\"]",
+            "argsJson": [1, {"a": "x"}], "resultView": "json", "headers": {"A": "b"}, "traceMethodDTO": {"traceSQL": true},
+        });
+        let messages = [
+            json!(Greeting::Join { version: VERSION.into(), kind: ClientKind::Mcp }),
+            json!(ToBackend::Request { id: 1, name: "run_and_invoke".into(), input }),
+            json!(ToBackend::Cancel { id: 1 }),
+            json!(ToClient::Reply { id: 1, reply: ToolError::invalid("No.").hint("Yes.").into() }),
+        ]
+        .map(|message| message.to_string());
+        let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
+        Fuzz { name: "backend-message", rounds: 10_000, memory: 4 * MIB }
+            .bytes(&messages, |body| runtime.block_on(is_understood(&framed(body))));
+        Fuzz { name: "backend-stream", rounds: 5_000, memory: MAX_FRAME_BYTES + MIB }
+            .bytes(&messages.map(|body| framed(body.as_bytes())), |stream| runtime.block_on(is_understood(stream)));
     }
 }

@@ -1,6 +1,8 @@
 //! The channel to Hotproof's agent in a target JVM, as docs/agent-protocol.md describes it.
 
 mod files;
+#[cfg(test)]
+mod fuzz;
 pub mod messages;
 
 use std::{
@@ -84,6 +86,10 @@ impl Agent {
         timeout: Duration,
         on_records: impl Fn(Records) + Send + 'static,
     ) -> Result<(Agent, Hello), AgentError> {
+        // A killed JVM leaves its file behind, and anyone can take its port.
+        if hotproof_host::is_another_users(endpoint.port, None) {
+            return Err(AgentError::Closed);
+        }
         let connecting = tokio::time::timeout(timeout, TcpStream::connect((Ipv4Addr::LOCALHOST, endpoint.port)));
         let stream = connecting.await.map_err(|_| AgentError::Timeout(timeout))?.map_err(|_| AgentError::Closed)?;
         stream.set_nodelay(true).map_err(|_| AgentError::Closed)?;

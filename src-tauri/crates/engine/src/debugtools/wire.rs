@@ -197,3 +197,34 @@ async fn receive(
         let _ = pending.reply.send(reply);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use hotproof_fuzz::{Fuzz, MIB};
+
+    use super::*;
+
+    /// What the real agent answered to each call, frame by frame.
+    fn recorded_streams() -> Vec<Vec<u8>> {
+        let file = std::fs::read("../../../tests/debugtools/recording.json").unwrap();
+        let exchanges = serde_json::from_slice::<Value>(&file).unwrap()["tcp"].take();
+        let bytes = |written: &Value| {
+            let (header, body) = written.as_str().unwrap().split_once(' ').unwrap();
+            frame(u8::from_str_radix(&header[12..14], 16).unwrap(), body.as_bytes())
+        };
+        let answers = exchanges.as_object().unwrap().values().filter(|it| it.to_string().contains("call-00000000"));
+        answers.map(|frames| frames.as_array().unwrap().iter().flat_map(bytes).collect()).collect()
+    }
+
+    #[test]
+    fn fuzz_the_replies() {
+        let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
+        Fuzz { name: "debugtools", rounds: 4_000, memory: MAX_BODY + MIB }.bytes(&recorded_streams(), |stream| {
+            let (reply, mut replied) = oneshot::channel();
+            let calls = HashMap::from([("call-00000000".into(), Pending { stream: Stream::default(), reply })]);
+            let waiting = Arc::new(Mutex::new(Some(calls)));
+            runtime.block_on(receive(stream, &waiting, &mpsc::channel(1).0)).unwrap_err();
+            replied.try_recv().is_ok()
+        });
+    }
+}

@@ -91,6 +91,8 @@ pub fn lines(text: &str) -> Vec<String> {
 
 #[cfg(test)]
 mod tests {
+    use hotproof_fuzz::{Fuzz, MIB};
+
     use super::*;
 
     fn numbered(numbers: impl Iterator<Item = u32>) -> Vec<String> {
@@ -121,5 +123,11 @@ mod tests {
         let row = &compare(&long("old"), &long("new")).rows[0];
         assert!(row.before.as_ref().is_some_and(|line| line.contains("old") && line.chars().count() < 700));
         assert!(row.after.as_ref().is_some_and(|line| line.starts_with('…') && line.contains("new")));
+    }
+
+    #[test]
+    fn fuzz_the_layout_of_json() {
+        let seeds = [r#"{"a": [1.50, "x\",{\\"], "é":null}"#, "[[{}], [[], true]]"];
+        Fuzz { name: "rows", rounds: 3_000, memory: 8 * MIB }.text(&seeds, |text| lines(text).len() > 2);
     }
 }

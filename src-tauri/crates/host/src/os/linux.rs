@@ -44,6 +44,27 @@ pub fn attach_place(pid: u32) -> AttachPlace {
     AttachPlace { folder: seen_by(pid, "/tmp"), pid: inner_pid(pid) }
 }
 
+pub fn is_another_users(port: u16, peer_port: u16) -> bool {
+    let (own, user) = (format!(":{port:04X}"), nix::unistd::geteuid().to_string());
+    let peer = format!(":{peer_port:04X}");
+    let mut is_found = false;
+    // A JVM's sockets are IPv6 ones where they can be.
+    for table in ["/proc/net/tcp6", "/proc/net/tcp"].into_iter().filter_map(read) {
+        for row in table.lines().filter(|row| row.contains(&own)) {
+            let columns: Vec<_> = row.split_whitespace().collect();
+            let [_, from, to, _, _, _, _, owner, _, inode, ..] = columns[..] else { continue };
+            // What is left of a closed socket has no inode, and names no true owner.
+            if from.ends_with(&own) && to.ends_with(&peer) && inode != "0" {
+                if owner == user {
+                    return false;
+                }
+                is_found = true;
+            }
+        }
+    }
+    is_found
+}
+
 /// A container or a service can have files of its own under the same names as ours.
 fn seen_by(pid: u32, path: &str) -> PathBuf {
     let inside = PathBuf::from(format!("/proc/{pid}/root{path}"));

@@ -1,5 +1,5 @@
 //! What differs between operating systems in recognising a JVM. Each one provides `candidates`, `is_thread`,
-//! `find_hotspot` and, where there are signals, `attach_place`.
+//! `find_hotspot`, `is_another_users` and, where there are signals, `attach_place`.
 
 use std::path::PathBuf;
 

@@ -16,6 +16,10 @@ pub fn is_thread(_pid: u32) -> bool {
     false
 }
 
+pub fn is_another_users(_port: u16, _peer_port: u16) -> bool {
+    false
+}
+
 pub fn find_hotspot(process: &Process) -> Option<Hotspot> {
     find_in(&temp_dir(), process)
 }
