@@ -51,12 +51,13 @@ const NEEDS = {
     pacman: ["postgresql"],
   },
   namespaces: {
-    what: "unshare, nsenter, mount, ip and socat",
+    what: "unshare, nsenter, setpriv, newuidmap, mount, ip and socat",
     // A user's PATH may lack the folder of ip.
     present: () =>
-      ["unshare", "nsenter", "mount", "socat"].every((program) => which(program)) &&
+      ["unshare", "nsenter", "setpriv", "mount", "socat"].every((program) => which(program)) &&
+      (process.getuid?.() === 0 || which("newuidmap")) &&
       (which("ip") || existsSync("/usr/sbin/ip")),
-    "apt-get": ["util-linux", "mount", "iproute2", "socat"],
+    "apt-get": ["util-linux", "mount", "iproute2", "socat", "uidmap"],
     dnf: ["util-linux", "iproute", "socat"],
     pacman: ["util-linux", "iproute2", "socat"],
   },

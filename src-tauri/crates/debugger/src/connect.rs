@@ -5,12 +5,14 @@ use std::time::Duration;
 
 use hotproof_jdwp::JdwpError;
 use tokio::net::{TcpListener, TcpStream};
+use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until, timeout, timeout_at};
 
 use crate::error::{DebuggerError, Result};
 use crate::session::Session;
 use crate::{Debugger, inspect};
 
+const MAX_GREETINGS: usize = 32;
 const RETRY_INTERVAL: Duration = Duration::from_millis(50);
 /// Between attempts that cost someone something: a look at all local sockets, or a connection that gets accepted.
 const SLOW_INTERVAL: Duration = Duration::from_millis(500);
@@ -34,12 +36,20 @@ impl Listener {
     /// The JVM waits at its start until [`Debugger::start`].
     pub async fn accept(self, limit: Duration) -> Result<Debugger> {
         let launched = async {
+            // Something else, such as a port scanner, may get here first, and say nothing.
+            let mut greetings = JoinSet::new();
             loop {
-                let (stream, _) = self.socket.accept().await.map_err(DebuggerError::Listen)?;
-                // Something else, such as a port scanner, may get here first.
-                if let Ok(session) = Session::start(stream, limit).await {
-                    session.suspensions.wait_until(|ledger| ledger.vm_started).await?;
-                    return Ok(Debugger { session: session.into() });
+                tokio::select! {
+                    accepted = self.socket.accept(), if greetings.len() < MAX_GREETINGS => {
+                        let (stream, peer) = accepted.map_err(DebuggerError::Listen)?;
+                        if !hotproof_host::is_another_users(peer.port(), Some(self.address.port())) {
+                            greetings.spawn(Session::start(stream, limit));
+                        }
+                    }
+                    Some(greeted) = greetings.join_next() => if let Ok(Ok(session)) = greeted {
+                        session.suspensions.wait_until(|ledger| ledger.vm_started).await?;
+                        return Ok(Debugger { session: session.into() });
+                    },
                 }
             }
         };

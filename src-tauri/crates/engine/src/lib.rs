@@ -120,7 +120,7 @@ impl Engine {
     /// A folder for temporary files that goes when it is dropped.
     fn scratch(&self) -> Result<tempfile::TempDir, ToolError> {
         let parent = self.home.join("scratch");
-        std::fs::create_dir_all(&parent)
+        hotproof_api::backend::create_private_folder(&parent)
             .and_then(|()| tempfile::tempdir_in(&parent))
             .map_err(|error| work::file_error(&parent, error))
     }

@@ -7,6 +7,7 @@ use serde::Deserialize;
 
 use crate::{
     call::headers::{self, Headers},
+    history::secrets::masked_complaint,
     stored,
 };
 
@@ -30,7 +31,7 @@ impl Settings {
     pub fn read(root: &Path) -> Result<Settings, ToolError> {
         let unusable = |why: String| ToolError::invalid(format!("{FILE} is ignored: {why}. Correct it, or delete it."));
         let settings: Settings = match stored::read_text(&root.join(FILE), MAX_MIB) {
-            Ok(text) => serde_json::from_str(&text).map_err(|error| unusable(error.to_string()))?,
+            Ok(text) => serde_json::from_str(&text).map_err(|error| unusable(masked_complaint(&error.to_string())))?,
             Err(error) if stored::is_absent(&error) => return Ok(Settings::default()),
             Err(error) => return Err(unusable(error.to_string())),
         };

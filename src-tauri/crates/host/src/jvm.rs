@@ -13,8 +13,7 @@ pub struct LocalJvm {
     pub pid: u32,
     /// A class or a jar; may be empty.
     pub main_class: String,
-    /// The program's arguments, joined by spaces.
-    pub arguments: String,
+    pub arguments: Vec<String>,
     pub java_version: Option<String>,
     pub working_dir: Option<PathBuf>,
 }
@@ -54,13 +53,13 @@ impl Jvm {
 
     pub fn describe(&self) -> LocalJvm {
         let line = self.process.command_line();
-        let (mut main_class, mut arguments) = (line.main_class, line.arguments.join(" "));
+        let (mut main_class, mut arguments) = (line.main_class, line.arguments);
         // The JVM's own record is right for any launcher, but it cannot show where a path with spaces ends.
         if let Some(command) = self.perf_data.text("sun.rt.javaCommand")
             && (main_class.is_empty() || !command.starts_with(&main_class))
         {
             let (first, rest) = command.split_once(' ').unwrap_or((command, ""));
-            (main_class, arguments) = (first.to_owned(), rest.to_owned());
+            (main_class, arguments) = (first.to_owned(), rest.split_whitespace().map(str::to_owned).collect());
         }
         let java_version = self.perf_data.text("java.property.java.version").map(str::to_owned);
         LocalJvm {

@@ -51,7 +51,7 @@ async fn a_jvm_is_listed_while_it_lives_and_takes_an_agent() {
         for option in ["-XX:+UsePerfData", "-Xrs"].into_iter().chain(hidden) {
             let mut program = running(release, &[option]).await;
             let listed = list_jvms().into_iter().find(|jvm| jvm.pid == program.pid).unwrap();
-            assert_eq!((listed.main_class.as_str(), listed.arguments.as_str()), ("echo agent.jar", "one two"));
+            assert_eq!((&*listed.main_class, &*listed.arguments.join("|")), ("echo agent.jar", "one|two"));
             assert!(listed.java_version.unwrap().starts_with(&release.to_string()));
             assert_eq!(listed.working_dir, JAR.parent().unwrap().canonicalize().ok());
 

@@ -17,12 +17,13 @@ use crate::ToolError;
 
 /// `HOTPROOF_HOME`, else `~/.hotproof`, created for this user alone.
 pub fn home() -> Result<PathBuf, ToolError> {
-    let hint = "Set HOTPROOF_HOME to a folder that you can write to.";
+    let hint = "Set HOTPROOF_HOME to a folder of your own that only you can write to.";
     let chosen = env::var_os("HOTPROOF_HOME").filter(|value| !value.is_empty()).map(PathBuf::from);
     let home = chosen
         .or_else(|| Some(env::home_dir()?.join(".hotproof")))
         .ok_or_else(|| ToolError::internal("This user has no home folder.").hint(hint))?;
-    system::create_private_folder(&home).and_then(|()| dunce::canonicalize(&home)).map_err(|error| {
+    let made = system::create_private_folder(&home).and_then(|()| system::check_own_folder(&home));
+    made.and_then(|()| dunce::canonicalize(&home)).map_err(|error| {
         ToolError::internal(format!("Hotproof cannot use {} for its files: {error}.", home.display())).hint(hint)
     })
 }
@@ -117,7 +118,7 @@ impl Endpoint {
 
     pub async fn dial(&self) -> io::Result<Stream> {
         let stream = Stream::connect(self.record()?.address.to_fs_name::<GenericFilePath>()?).await?;
-        system::check_peer(&stream, &self.record_file())?;
+        system::check_peer(&stream)?;
         Ok(stream)
     }
 }
@@ -130,8 +131,14 @@ pub struct Listener {
 }
 
 impl Listener {
+    /// Hangs up on other users.
     pub async fn accept(&self) -> io::Result<Stream> {
-        self.socket.accept().await
+        loop {
+            let stream = self.socket.accept().await?;
+            if system::check_peer(&stream).is_ok() {
+                return Ok(stream);
+            }
+        }
     }
 }
 

@@ -11,6 +11,7 @@ use std::{ffi::OsString, path::Path};
 pub use client::{Client, stop};
 pub use endpoint::home;
 pub use project::{find_project, find_project_near};
+pub use system::create_private_folder;
 pub use wire::ClientKind;
 
 /// Arguments with which `hotproof` starts a detached backend for `root`, and returns.

@@ -12,12 +12,24 @@ mod imp {
     };
 
     use interprocess::local_socket::{tokio::Stream, traits::StreamCommon};
+    use nix::unistd::geteuid;
 
     /// macOS allows 103 bytes, Linux 107.
     const MAX_SOCKET_PATH: usize = 100;
 
     pub fn create_private_folder(folder: &Path) -> io::Result<()> {
         DirBuilder::new().recursive(true).mode(0o700).create(folder)
+    }
+
+    /// Whoever can change the folder can replace the agent's jar, and so run code in this user's programs.
+    pub fn check_own_folder(folder: &Path) -> io::Result<()> {
+        // Without its parts put together again, a trailing slash would lead through a link.
+        let (link, found) = (fs::symlink_metadata(folder.components().as_path())?, fs::metadata(folder)?);
+        let user = geteuid().as_raw();
+        if found.uid() != user || ![user, 0].contains(&link.uid()) {
+            return Err(refusal("it belongs to another user"));
+        }
+        if found.mode() & 0o002 != 0 { Err(refusal("every user can write to it")) } else { Ok(()) }
     }
 
     /// An unused socket address that only this user can reach: in `folder`, unless that path is too long.
@@ -34,18 +46,26 @@ mod imp {
 
     /// Removes what is left of an address from `new_address`.
     pub fn release_address(folder: &Path, address: &Path) {
+        let temporary = address.parent().filter(|parent| *parent != folder);
+        // Once /tmp has been cleared, another user can put a link in that folder's place.
+        let is_own = |it: &Path| fs::symlink_metadata(it).is_ok_and(|it| it.is_dir() && it.uid() == geteuid().as_raw());
+        if !temporary.is_none_or(is_own) {
+            return;
+        }
         fs::remove_file(address).ok();
-        if let Some(temporary) = address.parent().filter(|parent| *parent != folder) {
+        if let Some(temporary) = temporary {
             fs::remove_dir(temporary).ok();
         }
     }
 
-    /// A stale address in /tmp could have been taken by another user since.
-    pub fn check_peer(stream: &Stream, own_file: &Path) -> io::Result<()> {
-        if stream.peer_creds()?.euid() == Some(fs::metadata(own_file)?.uid()) {
-            return Ok(());
-        }
-        Err(io::Error::new(io::ErrorKind::PermissionDenied, "the socket belongs to another user"))
+    /// For both ends: a stale address in /tmp could have been taken by another user, and a folder's mode been changed.
+    pub fn check_peer(stream: &Stream) -> io::Result<()> {
+        let is_own = stream.peer_creds()?.euid() == Some(geteuid().as_raw());
+        if is_own { Ok(()) } else { Err(refusal("the socket's other end belongs to another user")) }
+    }
+
+    fn refusal(why: &str) -> io::Error {
+        io::Error::new(io::ErrorKind::PermissionDenied, why)
     }
 }
 
@@ -65,6 +85,10 @@ mod imp {
         fs::create_dir_all(folder)
     }
 
+    pub fn check_own_folder(_folder: &Path) -> io::Result<()> {
+        Ok(())
+    }
+
     /// The name is random, so that no other user can create the pipe first.
     pub fn new_address(folder: &Path) -> io::Result<PathBuf> {
         Ok(format!(r"\\.\pipe\hotproof-{:016x}", RandomState::new().hash_one(folder)).into())
@@ -72,7 +96,7 @@ mod imp {
 
     pub fn release_address(_folder: &Path, _address: &Path) {}
 
-    pub fn check_peer(_stream: &Stream, _own_file: &Path) -> io::Result<()> {
+    pub fn check_peer(_stream: &Stream) -> io::Result<()> {
         Ok(())
     }
 }

@@ -3,7 +3,8 @@
 use std::{fs, io::Write, path::PathBuf};
 
 use hotproof_api::{
-    Choice, CommandSpec, ToolError,
+    Caller, Choice, CommandSpec, ToolError,
+    backend::ClientKind,
     call::InvokeInput,
     input,
     run::RunInput,
@@ -14,7 +15,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, value::RawValue};
 
 use super::{arguments, headers};
-use crate::{Engine, stored, work};
+use crate::{
+    Engine,
+    history::secrets::{Secrets, masked_complaint},
+    stored, work,
+};
 
 type Parameters = Map<String, Value>;
 
@@ -86,7 +91,7 @@ fn read(engine: &Engine, name: &str) -> Result<SavedCall, ToolError> {
     let text = stored::read_text(&path, MAX_MIB).map_err(|error| {
         if stored::is_absent(&error) { not_found(engine, name) } else { damaged(error.to_string()) }
     })?;
-    let stored: Stored = serde_json::from_str(&text).map_err(|error| damaged(error.to_string()))?;
+    let stored: Stored = serde_json::from_str(&text).map_err(|error| damaged(masked_complaint(&error.to_string())))?;
     if stored.version != VERSION {
         return Err(damaged(format!("it has version {}, and this Hotproof reads version {VERSION}", stored.version)));
     }
@@ -94,11 +99,19 @@ fn read(engine: &Engine, name: &str) -> Result<SavedCall, ToolError> {
     Ok(SavedCall { name: name.into(), description: stored.description, file, input })
 }
 
-pub fn list(engine: &Engine) -> SavedCallList {
+/// Only the window needs the secrets, to fill in its form. Others replay a call by its name.
+pub fn shown_to(caller: &Caller, mut call: SavedCall) -> SavedCall {
+    if caller.client.kind != ClientKind::Window {
+        Secrets::default().mask_fields(&mut call.input);
+    }
+    call
+}
+
+pub fn list(engine: &Engine, caller: &Caller) -> SavedCallList {
     let (mut calls, mut problems) = (Vec::new(), Vec::new());
     for name in names(engine) {
         match path(engine, &name).map(|_| read(engine, &name)) {
-            Ok(Ok(call)) => calls.push(call),
+            Ok(Ok(call)) => calls.push(shown_to(caller, call)),
             Ok(Err(error)) => problems.push(error.message),
             Err(error) => problems.push(format!("{FOLDER}/{name}.json needs another name. {}", error.message)),
         }

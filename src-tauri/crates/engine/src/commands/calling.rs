@@ -36,12 +36,12 @@ impl CallingCommands for Engine {
         scripts::get(self, &input.name)
     }
 
-    async fn save_call(&self, input: SaveCallInput, _: &Caller) -> Result<SavedCall, ToolError> {
-        saved::save(self, input)
+    async fn save_call(&self, input: SaveCallInput, caller: &Caller) -> Result<SavedCall, ToolError> {
+        Ok(saved::shown_to(caller, saved::save(self, input)?))
     }
 
-    async fn list_saved_calls(&self, _: NoInput, _: &Caller) -> Result<SavedCallList, ToolError> {
-        Ok(saved::list(self))
+    async fn list_saved_calls(&self, _: NoInput, caller: &Caller) -> Result<SavedCallList, ToolError> {
+        Ok(saved::list(self, caller))
     }
 
     async fn delete_saved_call(&self, input: NameInput, _: &Caller) -> Result<DeletedCall, ToolError> {

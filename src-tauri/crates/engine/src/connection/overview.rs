@@ -38,7 +38,8 @@ pub async fn jvms(engine: &Engine) -> Result<Vec<Jvm>, ToolError> {
         let describe = |jvm: LocalJvm| {
             let configuration = configurations.iter().find(|it| it.main_class == jvm.main_class);
             let ours = configuration.is_some() || runs_a_jar_under(&jvm, &engine.root);
-            let shown = format!("{} {}", jvm.main_class, masked_words(jvm.arguments.split(' ')).join(" "));
+            let shown =
+                format!("{} {}", jvm.main_class, masked_words(jvm.arguments.iter().map(String::as_str)).join(" "));
             Jvm {
                 pid: jvm.pid.to_string(),
                 display_name: shown.trim().chars().take(MAX_DISPLAY_NAME).collect(),

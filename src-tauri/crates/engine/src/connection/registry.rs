@@ -21,6 +21,8 @@ pub struct Registry {
 impl Engine {
     pub(super) fn add_connection(&self, connection: Connection) -> Arc<Connection> {
         let connection = Arc::new(connection);
+        let started_with = connection.jvm.pid.map(hotproof_host::started_with).unwrap_or_default();
+        self.history.archive.secrets.lock().learn_from_words(&started_with);
         connection.capture.name_application(connection.application_name());
         {
             let mut connections = self.connections.connections.lock();

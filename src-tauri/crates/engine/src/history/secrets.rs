@@ -4,7 +4,7 @@ use std::{borrow::Cow, fs, path::Path, sync::LazyLock};
 
 use indexmap::IndexSet;
 use regex::Regex;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 const MASK: &str = "•••";
 const MAX_KNOWN: usize = 500;
@@ -13,24 +13,31 @@ const SHORTEST_KNOWN: usize = 6;
 const MAX_SETTINGS_BYTES: u64 = 1 << 20;
 /// A result cannot be shown without them, and they say nothing of the caller.
 const OPEN_HEADERS: [&str; 3] = ["accept", "content-type", "content-length"];
-const NAMES: &str =
-    "password|passwd|passphrase|pwd|secret|token|api[-_.]?key|private[-_.]?key|authorization|credentials?|cookie";
+const NAMES: &str = "password|passwd|passphrase|pwd|(?:[-_.]|store|key)pass|secret|token|authorization|credentials?|\
+    cookie|(?:api|private|secret|access|signing|encryption)[-_.]?key";
+/// Their names end as a password's does.
+const SHELL_FOLDERS: [&str; 2] = ["PWD=", "OLDPWD="];
 
 static SECRET_NAME: LazyLock<Regex> = LazyLock::new(|| pattern(&format!("(?i-u)({NAMES})$")));
 
 /// In each, the group `before` stays, and so does `after`.
-static IN_TEXT: LazyLock<[Regex; 6]> = LazyLock::new(|| {
+static IN_TEXT: LazyLock<[Regex; 7]> = LazyLock::new(|| {
     let assigned = format!(r#"(?i-u:{NAMES})["']? ?[:=] ?"#);
     [
         r"(?<before>(?-u:\b)(?:Bearer|Basic) )[A-Za-z0-9._~+/=-]{12,}".into(),
         r"eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]*".into(),
-        r"(?<before>://[^/:@\s]+:)[^/@\s]+(?<after>@)".into(),
+        r#"(?<before>://[^/:@\s"]*:)[^/\s"]+(?<after>@)"#.into(),
+        r"(?<before>jdbc:oracle:[a-z]+:[^/@\s]+/)[^@\s]+(?<after>@)".into(),
         format!(r#"(?<before>{assigned}")(?:[^"\\]|\\.)+"#),
         format!(r"(?<before>{assigned}')(?:[^']|'')+"),
         format!(r#"(?<before>{assigned})[^\s"'{{\[,;&)}}\]?][^\s"',;&)}}\]]*"#),
     ]
     .map(|text: String| pattern(&text))
 });
+
+/// How the JSON parser quotes a value that it did not expect.
+static QUOTED_VALUE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"(invalid (?:type|value): [a-z ]+) (?:"(?:[^"\\]|\\.)*"|`[^`]*`)"#));
 
 fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("the pattern is fixed")
@@ -56,6 +63,21 @@ impl Secrets {
                 && let Some(value) = fs::read_to_string(&path).ok().as_deref().and_then(nested_json)
             {
                 self.learn(&value);
+            }
+        }
+    }
+
+    /// A program may repeat what is masked of its command line and environment, too.
+    pub fn learn_from_words(&mut self, words: &[String]) {
+        let words =
+            words.iter().map(String::as_str).filter(|it| !SHELL_FOLDERS.iter().any(|name| it.starts_with(name)));
+        for (word, masked) in words.clone().zip(masked_words(words)).filter(|(word, masked)| word != masked) {
+            let mut kept = masked.split(MASK);
+            let mut rest = word.strip_prefix(kept.next().unwrap_or_default()).unwrap_or_default();
+            for next in kept {
+                let secret;
+                (secret, rest) = rest.split_once(next).filter(|_| !next.is_empty()).unwrap_or((rest, ""));
+                self.add(secret);
             }
         }
     }
@@ -93,6 +115,14 @@ impl Secrets {
         known.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
         mask_within(value, false, &known);
     }
+
+    pub fn mask_fields(&self, fields: &mut Map<String, Value>) {
+        let mut whole = Value::Object(std::mem::take(fields));
+        self.mask(&mut whole);
+        if let Value::Object(masked) = whole {
+            *fields = masked;
+        }
+    }
 }
 
 /// The words of a command line, in which an option's value follows an `=` or is the next word.
@@ -112,6 +142,11 @@ pub fn masked_words<'a>(words: impl IntoIterator<Item = &'a str>) -> Vec<String>
         shown
     };
     words.into_iter().map(masked).collect()
+}
+
+/// What is wrong with a settings file, without the value at fault.
+pub fn masked_complaint(complaint: &str) -> String {
+    QUOTED_VALUE.replace_all(complaint, "$1").into_owned()
 }
 
 fn mask_patterns(text: &mut String) {
@@ -183,6 +218,9 @@ mod tests {
             ("GET /a?api_key=k1&page=2", "GET /a?api_key=•••&page=2"),
             ("sent Bearer abcdefgh12345678 to x", "sent Bearer ••• to x"),
             ("postgres://ann:pw@db/shop", "postgres://ann:•••@db/shop"),
+            ("redis://:p@ss@cache:6379/0", "redis://:•••@cache:6379/0"),
+            ("jdbc:oracle:thin:scott/tiger@db:1521", "jdbc:oracle:thin:scott/•••@db:1521"),
+            ("AWS_SECRET_ACCESS_KEY=a/b db.pass=c bypass=d", "AWS_SECRET_ACCESS_KEY=••• db.pass=••• bypass=d"),
             ("3 tokens were read", "3 tokens were read"),
         ] {
             let mut value = json!(text);

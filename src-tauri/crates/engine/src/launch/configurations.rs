@@ -6,7 +6,11 @@ use hotproof_api::{
 };
 use hotproof_project::{RunConfiguration, RunConfigurations, RunKind};
 
-use crate::{Engine, history::secrets::masked_words, work};
+use crate::{
+    Engine,
+    history::secrets::{masked_complaint, masked_words},
+    work,
+};
 
 /// A project can have thousands of test classes.
 const MAX_LISTED: usize = 100;
@@ -21,7 +25,9 @@ pub async fn configurations(engine: &Engine) -> Result<Vec<RunConfiguration>, To
 pub(super) async fn with_tests(engine: &Engine) -> Result<RunConfigurations, ToolError> {
     let project = engine.project().await?;
     let found = work::blocking(move || project.run_configurations_with_tests()).await?;
-    found.map_err(|error| ToolError::new(ErrorCode::NoProject, error.to_string()))
+    let mut found = found.map_err(|error| ToolError::new(ErrorCode::NoProject, error.to_string()))?;
+    found.problems.iter_mut().for_each(|problem| *problem = masked_complaint(problem));
+    Ok(found)
 }
 
 pub async fn list(engine: &Engine, filter: ConfigurationFilter) -> Result<ConfigurationList, ToolError> {

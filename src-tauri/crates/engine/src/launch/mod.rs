@@ -65,7 +65,7 @@ pub fn work_dir(engine: &Engine) -> Result<PathBuf, ToolError> {
 
 pub fn work_dir_of(root: &std::path::Path, home: &std::path::Path) -> Result<PathBuf, ToolError> {
     let folder = home.join("projects").join(&work::sha256(root.as_os_str().as_encoded_bytes())[..16]);
-    std::fs::create_dir_all(&folder).map_err(|error| work::file_error(&folder, error))?;
+    hotproof_api::backend::create_private_folder(&folder).map_err(|error| work::file_error(&folder, error))?;
     Ok(folder)
 }
 
