@@ -60,7 +60,7 @@ const CONNECTING_TOOLS = [
 
 const DESTRUCTIVE_TOOLS = `
   run_and_invoke compile_and_reload_modified_files revert_hotswap
-  execute_debug_tools_run_configuration control_launched_program
+  delete_remote_target execute_debug_tools_run_configuration control_launched_program
   invoke_java_method delete_saved_call
   jdwp_set_fast_logpoint jdwp_set_fast_breakpoint jdwp_restore_fast_logpoints
   jdwp_pop_frame jdwp_force_return jdwp_to_string jdwp_evaluate_expression jdwp_assert_expression
@@ -146,8 +146,11 @@ describe("the flags", () => {
     const mcp = await workspace.mcp({}, flags.split(" "));
     const { error } = await mcp.call(tool);
     expect(error?.message).toBe(`${tool} is not offered, because this server was started with ${flags}.`);
-    const suggested = (await mcp.call("no_such_tool")).error?.availableOptions.map(({ name }) => name);
-    expect(suggested).toEqual((await mcp.client.listTools()).tools.map(({ name }) => name));
+    const tools = (await mcp.client.listTools()).tools.map(({ name }) => name);
+    for (const unknown of ["no_such_tool", "get_snapshot"]) {
+      const message = expect.stringContaining(`There is no tool named ${unknown}.`);
+      await expect(mcp.call(unknown)).rejects.toMatchObject({ code: -32602, message, data: { tools } });
+    }
     expect(existsSync(workspace.home)).toBe(false);
   });
 
@@ -271,8 +274,6 @@ describe("errors", () => {
     const mcp = await hello().workspace.mcp();
     const call = { className: GREETER, methodName: "leave" };
     const failures: [string, object, string, string][] = [
-      ["no_such_tool", {}, "INVALID_ARGUMENT", "There is no tool named no_such_tool."],
-      ["get_snapshot", {}, "INVALID_ARGUMENT", "get_snapshot is for the Hotproof window alone."],
       ["attach_local_jvm", {}, "INVALID_ARGUMENT", "attach_local_jvm needs the parameter pid."],
       ["list_attachable_jvms", { projectPath: 7 }, "INVALID_ARGUMENT", "projectPath must be a path, as text."],
       ["invoke_java_method", { ...call, dryRun: true }, "INVALID_ARGUMENT", "has no parameter dryRun."],

@@ -31,7 +31,7 @@ pub enum DebuggerError {
     #[error("The JVM refused the swap: {reason}.")]
     Refused { structural: bool, reason: String },
     #[error("The JVM took the swap, but refused it for a class that was loaded meanwhile: {reason}. Restart it.")]
-    PartlySwapped { reason: &'static str },
+    PartlySwapped { reason: String },
     /// The method did not run. `options` are what the caller could choose instead.
     #[error("{message}")]
     InvalidCall { message: String, options: Vec<String> },
@@ -74,6 +74,20 @@ impl From<DebuggerError> for ToolError {
             }
             (_, Some(ErrorCode::THREAD_NOT_SUSPENDED)) => {
                 ToolError::new(Tool::ThreadNotSuspended, "The thread is no longer suspended, or has ended.")
+            }
+            (DebuggerError::Jdwp(JdwpError::Vm { command, .. }), Some(ErrorCode::NOT_IMPLEMENTED)) => {
+                ToolError::invalid(format!("This JVM lacks the debugging capability that JDWP's {command} needs."))
+                    .hint("Run the program on HotSpot, from Java 8 on, which has all that Hotproof uses.")
+            }
+            (_, Some(ErrorCode::OPAQUE_FRAME)) => ToolError::invalid("The JVM gives no access to this frame.").hint(
+                "It gives none to native code, and changes only the top frame of a virtual thread that an event stopped.",
+            ),
+            (_, Some(ErrorCode::INVALID_FRAMEID)) => {
+                ToolError::new(Tool::ThreadNotSuspended, "The frame is gone, because its thread has run since.")
+                    .hint("jdwp_get_stack shows where it is now.")
+            }
+            (_, Some(ErrorCode::INVALID_CLASS)) => {
+                ToolError::new(Tool::ObjectNotFound, "The class has been unloaded, or failed to initialise.")
             }
             _ => ToolError::internal(message),
         }

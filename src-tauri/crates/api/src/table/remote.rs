@@ -23,7 +23,7 @@ macro_rules! remote_commands {
 
             /// Deletes a saved remote target.
             delete_remote_target($crate::debug::RemoteNameInput) -> $crate::debug::RemoteTargetList
-                [Everyone, Controls, Inline];
+                [Everyone, Changes, Inline];
         }
     };
 }

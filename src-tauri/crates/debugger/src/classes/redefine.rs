@@ -30,12 +30,14 @@ pub async fn redefine(session: &Session, classes: &[(String, Arc<[u8]>)]) -> Res
             return Ok(());
         }
         let Err(error) = session.send(vm::RedefineClasses { classes: batch }).await else { continue };
-        return Err(match error.code().and_then(explain) {
-            Some((structural, reason)) if is_first_round => {
-                DebuggerError::Refused { structural, reason: reason.into() }
-            }
-            Some((_, reason)) => DebuggerError::PartlySwapped { reason },
-            None => error.into(),
+        // Whatever the code, an answer means that this round changed nothing. Without one that is not known.
+        let Some(code) = error.code().filter(|code| *code != ErrorCode::VM_DEAD) else { return Err(error.into()) };
+        let (structural, reason) =
+            explain(code).map_or_else(|| (false, format!("it answered {code}")), |(is, why)| (is, why.into()));
+        return Err(if is_first_round {
+            DebuggerError::Refused { structural, reason }
+        } else {
+            DebuggerError::PartlySwapped { reason }
         });
     }
 }
@@ -57,6 +59,9 @@ fn explain(code: ErrorCode) -> Option<(bool, &'static str)> {
         ErrorCode::FAILS_VERIFICATION => (false, "the new code fails verification"),
         ErrorCode::UNSUPPORTED_VERSION => (false, "a class was compiled for a newer Java than the JVM's"),
         ErrorCode::NAMES_DONT_MATCH => (false, "a class file holds another class than the one named"),
+        ErrorCode::INVALID_CLASS | ErrorCode::INVALID_OBJECT => {
+            (false, "a class has been unloaded, or its static initialiser has failed")
+        }
         ErrorCode::NOT_IMPLEMENTED => (false, "it cannot redefine these classes"),
         _ => return None,
     })

@@ -81,7 +81,7 @@ impl Desk {
         let lease = self.held(&session, thread).await?;
         let index = input.frame_index.unwrap_or(0);
         let frame = session.frame(thread, index).await?.id;
-        let refusals = [ErrorCode::OPAQUE_FRAME, ErrorCode::NO_MORE_FRAMES, ErrorCode::NOT_IMPLEMENTED];
+        let refusals = [ErrorCode::OPAQUE_FRAME, ErrorCode::NO_MORE_FRAMES];
         let frames = session.send(thread::Frames { thread, start: 0, length: -1 }).await?;
         let can_pop = (index as usize) < poppable(&frames);
         if !can_pop || unless(&refusals, session.send(stack_frame::PopFrames { thread, frame }).await)?.is_none() {
