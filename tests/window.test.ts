@@ -121,8 +121,13 @@ test("an MCP client joins the window's session, with its JVM, its swap and its b
   expect((await request).status).toBe(200);
 });
 
-test("the shop is stopped with a key", async () => {
-  const { pid } = await shopInTheWindow();
+test("the shop is restarted and stopped with a key each", async () => {
+  const before = await shopInTheWindow();
+  await window.key(Key.F5, Key.CONTROL);
+  await expect.poll(async () => (await shopInTheWindow()).pid).not.toBe(before.pid);
+  await shown(STATE).toBe("shop is running");
+  const { pid, url } = await shopInTheWindow();
+  expect(await (await fetch(`${url}/quote?sku=KETTLE&quantity=10`)).text()).toContain('"total":225.00');
   await window.key(Key.F2, Key.CONTROL);
   await shown(STATE).toMatch(/has ended|No JVM/);
   await expect.poll(() => isRunning(Number(pid))).toBe(false);

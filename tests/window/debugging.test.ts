@@ -348,6 +348,58 @@ test("a frame is popped, a line run to, a call stepped into and a return forced"
   await jvm.waitFor("1200 for 20");
 });
 
+test("a field breakpoint waits for a method breakpoint, which has a watcher", async () => {
+  await act("Add a method breakpoint");
+  await answer({ className: "app.Counter", methodName: "fail" });
+  await act("Add a field breakpoint");
+  await choose("dialog [name=mode]", "Read");
+  await choose("dialog [name=after]", "Counter.fail()");
+  await window.photograph("field-form");
+  await answer({ className: "app.Counter", fieldName: "owner" });
+  await tab("breakpoints");
+  await listed(BREAKPOINTS).toHaveLength(4);
+  await pick(`${BREAKPOINTS} .breakpoint-title`, "Counter.fail()");
+  await window.key(Key.F10, Key.SHIFT);
+  await pick("[role=menuitem]", "Watch an expression here");
+  await answer({ expression: "postage(7) * 3", label: "thrice" });
+
+  jvm.send("-1");
+  await jvm.waitFor("-5 for -1");
+  jvm.send("fail");
+  await stoppedAt(lineOf("jammed"));
+  await shown(VARIABLES).toContain("thrice = 15");
+  await resume();
+  jvm.send("-2");
+  await stoppedAt(lineOf("counter.owner"));
+  await window.photograph("field-stop");
+  await resume();
+  await jvm.waitFor("-15 for -2");
+  await tab("breakpoints");
+  for (const title of ["Counter.owner", "Counter.fail()"]) {
+    await pick(`${BREAKPOINTS} .breakpoint-title`, title);
+    await window.key(Key.DELETE);
+    await shown(BREAKPOINTS).not.toContain(title);
+  }
+});
+
+test("a fast breakpoint stops at the hit that its condition picks", async () => {
+  await goTo("Counter.java", MULTIPLY + 1);
+  await act("Add a fast breakpoint");
+  await window.fill("dialog [name=condition]", `count == -4${Key.ENTER}`);
+  await shown("dialog h2").toBe("Rewrite this class in the running JVM?");
+  await answer();
+  jvm.send("-3");
+  jvm.send("-4");
+  await stoppedAt(MULTIPLY + 1);
+  await shown(VARIABLES).toContain("count = -4");
+  await resume();
+  await jvm.waitFor("-35 for -4");
+  await tab("breakpoints");
+  await pick(`${BREAKPOINTS} .badge`, "fast");
+  await window.key(Key.DELETE);
+  await listed(BREAKPOINTS).toHaveLength(2);
+});
+
 test("a fast logpoint asks before it rewrites the class, and then records", async () => {
   await goTo("Counter.java", MULTIPLY + 2);
   await act("Add a fast logpoint");
