@@ -50,7 +50,7 @@ export function askForDebugPort(): void {
       <Check label="Wait 30 seconds for the JVM to start" name="wait" />
       <Check label="Wait, and take only a new JVM with suspend=y" name="fresh" />
       <p className="muted">Start that JVM with:</p>
-      <pre className="snippet">-agentlib:jdwp=transport=dt_socket,server=y,suspend=n,address=5005</pre>
+      <pre className="snippet">-agentlib:jdwp=transport=dt_socket,server=y,suspend=n,address=127.0.0.1:5005</pre>
     </FormDialog>,
   );
 }
