@@ -138,7 +138,9 @@ impl Desk {
 
     /// What other clients have done to this one's stops since it was last told.
     pub fn take_notices(&self, client: ClientId) -> Vec<String> {
-        self.attached().map(|it| it.suspensions.update(|ledger| ledger.take_notices(client))).unwrap_or_default()
+        // An update wakes every wait.
+        let session = self.attached().filter(|it| it.suspensions.read(|ledger| ledger.has_notices(client)));
+        session.map(|it| it.suspensions.update(|ledger| ledger.take_notices(client))).unwrap_or_default()
     }
 
     pub async fn version(&self) -> Result<VmVersion> {

@@ -14,16 +14,12 @@ use super::{Client, Desk};
 use crate::breakpoints::Spec;
 use crate::error::{DebuggerError, Result};
 use crate::session::Session;
-use crate::suspension::{HeldStop, Ledger};
+use crate::suspension::Ledger;
 
 const MAX_REASONS: usize = 10;
 
 pub fn waited(status: WaitStatus, stop: Option<Stop>) -> Waited {
     Waited { status, stop, reasons: Vec::new() }
-}
-
-fn oldest_unseen(ledger: &Ledger, client: ClientId, only: Option<ThreadId>) -> Option<HeldStop> {
-    ledger.unseen(client).into_iter().find(|stop| only.is_none_or(|thread| stop.thread == thread))
 }
 
 /// The breakpoint of a run to a line, which goes when its wait does.
@@ -54,7 +50,7 @@ impl Desk {
             (None, None) => None,
         };
         let generation = session.suspensions.update(|ledger| {
-            if oldest_unseen(ledger, client.id, only).is_none() {
+            if ledger.oldest_unseen(client.id, only).is_none() {
                 session.handles.drop_results();
                 ledger.release_for_wait(client.id, only);
             }
@@ -97,7 +93,7 @@ impl Desk {
         let waiting = async {
             loop {
                 let is_over =
-                    |ledger: &Ledger| ledger.generation != generation || oldest_unseen(ledger, client, only).is_some();
+                    |ledger: &Ledger| ledger.generation != generation || ledger.oldest_unseen(client, only).is_some();
                 if tokio::time::timeout_at(deadline, session.suspensions.wait_until(is_over))
                     .await
                     .ok()
@@ -110,7 +106,7 @@ impl Desk {
                         ..waited(WaitStatus::StillWaiting, None)
                     });
                 }
-                let (now, unseen) = session.suspensions.read(|it| (it.generation, oldest_unseen(it, client, only)));
+                let (now, unseen) = session.suspensions.read(|it| (it.generation, it.oldest_unseen(client, only)));
                 if now != generation {
                     return Ok(waited(WaitStatus::NoEvent, None));
                 }

@@ -81,11 +81,21 @@ pub struct Ledger {
 impl Ledger {
     /// The commands that bring the JVM in line with the ledger. They must be sent, in order.
     pub fn orders(&mut self) -> Vec<Order> {
-        let named = self.holds.values().flat_map(|hold| hold.thread.iter().chain(&hold.let_out));
-        let threads = named.chain(self.leases.keys()).chain(&self.kept_running);
-        let each = threads.map(|&thread| (thread, self.wanted(thread))).collect();
-        let all = self.holds.values().filter(|hold| hold.scope == Some(Scope::All)).count();
-        self.counts.reach(all as i32, each)
+        let all = self.holds.values().filter(|hold| hold.scope == Some(Scope::All)).count() as i32;
+        // One pass gives what `wanted` would for the program's threads, of which hundreds may be stopped.
+        let mut each = BTreeMap::new();
+        for hold in self.holds.values() {
+            match hold.scope {
+                Some(Scope::Thread(thread)) => *each.entry(thread).or_insert(all) += 1,
+                Some(Scope::All) => hold.let_out.iter().for_each(|thread| *each.entry(*thread).or_insert(all) -= 1),
+                None => {}
+            }
+        }
+        let claimed = self.holds.values().filter(|hold| matches!(hold.state, State::Awaited(_) | State::Borrowed));
+        for &thread in claimed.flat_map(|hold| &hold.thread).chain(self.leases.keys()).chain(&self.kept_running) {
+            each.insert(thread, self.wanted(thread));
+        }
+        self.counts.reach(all, each)
     }
 
     fn wanted(&self, thread: ThreadId) -> i32 {

@@ -164,6 +164,21 @@ impl Ledger {
         unseen
     }
 
+    /// The oldest that the client has not seen, of one thread or of any. Every wait asks this after every change.
+    pub fn oldest_unseen(&self, client: ClientId, only: Option<ThreadId>) -> Option<HeldStop> {
+        self.holds.iter().find_map(|(id, hold)| {
+            let thread = hold.thread.filter(|thread| only.is_none_or(|only| only == *thread))?;
+            let State::Stop(stop) = &hold.state else { return None };
+            let is_unseen = !stop.seen_by.contains_key(&client) && !hold.let_out.contains(&thread);
+            let all_threads = hold.scope == Some(Scope::All);
+            is_unseen.then(|| HeldStop { id: *id, thread, all_threads, cause: stop.cause.clone() })
+        })
+    }
+
+    pub fn has_notices(&self, client: ClientId) -> bool {
+        self.notices.contains_key(&client)
+    }
+
     pub fn stop_of(&self, thread: ThreadId) -> Option<HeldStop> {
         self.stops().into_iter().find(|stop| stop.thread == thread && self.is_standing(stop))
     }
