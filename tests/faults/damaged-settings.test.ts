@@ -40,7 +40,7 @@ test.each([
   expect(await said("list_debug_tools_run_configurations")).toContain("launch.json");
   expect((await rig.fails("save_remote_target", { name: "far", ...rig.address })).message).toContain("remotes.json");
   expect((await rig.fails("invoke_java_method", { savedCall: "sum" })).message).toContain("sum.json");
-  expect((await rig.fails("save_call", { name: "sum", input: CALL })).text).toContain("overwrite");
+  expect((await rig.fails("save_call", { name: "sum", input: CALL, overwrite: true })).text).toContain("sum.json");
 
   for (const file of files) expect(readFileSync(join(rig.workspace.root, file)), file).toEqual(bytes);
 });

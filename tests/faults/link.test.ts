@@ -53,8 +53,8 @@ describe.each([
     const { reply, release } = await scene.inSwap();
     await cut();
     const { error, data } = await reply;
-    expect(error).toMatchObject({ ...CLOSED, hint: expect.stringContaining("may have taken the new code") });
-    expect(data.invokeResult).toBeNull();
+    expect(error).toMatchObject(CLOSED);
+    expect(data).toMatchObject({ invokeResult: null, reason: expect.stringContaining("may have taken the new code") });
     release();
     await scene.expectUnharmed();
     await attach();
@@ -94,4 +94,16 @@ describe.each([
     await scene.expectDebuggable();
     await cut();
   });
+});
+
+test("a disconnect on a stalled link warns too, and the threads run once the link closes", async () => {
+  await scene.ok("attach_remote_jvm", link.address);
+  await scene.ok("jdwp_reset");
+  const job = await scene.atStop();
+  link.stall();
+  expect(await scene.fails("jdwp_disconnect")).toMatchObject(STALLED);
+  expect(job.ended()).toBe(false);
+  link.cut();
+  expect(await job.result()).toBe(scene.edited);
+  await scene.expectUnharmed();
 });

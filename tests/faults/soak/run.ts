@@ -177,18 +177,19 @@ class Soak {
     await this.#arm(name, "thread");
     const { threads } = await client.ok("jdwp_get_threads", { filter: `${name}-` });
     expect(threads).toHaveLength(THREADS_A_SIDE);
+    const [stopLine, landingLine] = [rig.line(`${name}Stop`), rig.line(`${name}Landing`)];
     const job = rig.run(`app.${name}.round`);
     const follow = async ({ threadId }: (typeof threads)[number]) => {
       for (let number = first; number < first + PASSES_A_ROUND; number++) {
         const stop = await client.next({ threadId, ...WAIT });
         const place = [stop.summary.at?.line, values(stop.locals).number];
-        expect(place, JSON.stringify(stop)).toEqual([rig.line(`${name}Stop`), String(number)]);
+        expect(place, JSON.stringify(stop)).toEqual([stopLine, String(number)]);
         this.counts.stops++;
         if (number % 4 === 1) await this.#evaluate(name, threadId);
         if (number % 4 !== 2) continue;
         await client.ok("jdwp_step_over", { threadId });
         const landing = await client.next({ threadId, ...WAIT });
-        expect(landing.summary).toMatchObject({ cause: "step", at: { line: rig.line(`${name}Landing`) } });
+        expect(landing.summary).toMatchObject({ cause: "step", at: { line: landingLine } });
         this.counts.steps++;
       }
     };

@@ -85,11 +85,11 @@ impl Reloading {
         let reports = match sent {
             Ok(reports) => reports,
             Err(Failure::Refused(error)) => return Err(self.fail_all(classes, error)),
-            Err(Failure::Unknown(error)) => {
+            Err(Failure::Unknown(mut error)) => {
                 connection.ledger.lock().adopt(ledger);
-                return Err(
-                    self.fail_all(classes, error.hint("The JVM may have taken the new code. Reload again to see."))
-                );
+                // In the message, since that becomes the verdict's reason.
+                error.message.push_str(" The JVM may have taken the new code. Reload again to see.");
+                return Err(self.fail_all(classes, error));
             }
         };
         let swapped = plural(classes.len(), "class", "classes");
