@@ -1,5 +1,6 @@
 // Another user of the machine tries the test's own backend, agent and files.
 
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { connect } from "node:net";
@@ -112,9 +113,15 @@ test("what another user puts at a dead backend's address is neither spoken to no
   const impostor = new Socat(`UNIX-LISTEN:${shared}/taken/socket,mode=777`);
   await eventually(() => impostor.log.includes("listening"));
   await leaveRecord(join(shared, "taken/socket"));
-  expect((await workspace.hotproof(LIST)).code).toBe(0);
+  // A client dials only while the lock is held, as by a backend that has yet to replace the record.
+  const starting = spawn("flock", [join(backendFolder(workspace), "lock"), "sh", "-c", "echo held; cat"]);
+  onTestFinished(() => void starting.stdin.end());
+  await once(starting.stdout, "data");
+  const listing = workspace.hotproof(LIST);
   await eventually(() => impostor.ended);
   expect(impostor).toMatchObject(CONNECTED_IN_VAIN);
+  starting.stdin.end();
+  expect((await listing).code).toBe(0);
 
   workspace.write("socket", "the user's own file");
   await asStranger("ln", "-s", workspace.root, join(shared, "link"));
