@@ -7,7 +7,6 @@ use std::{
     mem,
     path::{Path, PathBuf},
     sync::Arc,
-    time::SystemTime,
 };
 
 use sha2::{Digest, Sha256};
@@ -41,13 +40,13 @@ type Written = HashMap<String, Content>;
 #[derive(PartialEq)]
 enum Content {
     Class(Arc<[u8]>),
-    /// Made from this file when it had this length and time.
-    Copy(PathBuf, Option<(u64, SystemTime)>),
+    /// Made from this file when it had this hash and time.
+    Copy(PathBuf, Option<(String, u64)>),
 }
 
 impl Content {
-    fn copy_of(file: &Path) -> Content {
-        Content::Copy(file.to_owned(), fs::metadata(file).ok().and_then(|it| Some((it.len(), it.modified().ok()?))))
+    fn copy_of(file: &walk::Entry) -> Result<Content> {
+        Ok(Content::Copy(file.path.clone(), file.digest()?))
     }
 }
 
@@ -170,12 +169,12 @@ fn write(
         put(format!("{name}.class"), Content::Class(bytes.clone()), &|file| fs::write(file, bytes).at(file))?;
     }
     for resource in layout::find_resources(layout, module)? {
-        put(resource.name.clone(), Content::copy_of(&resource.entry.path), &|_| resource.copy_into(folder, module))?;
+        put(resource.name.clone(), Content::copy_of(&resource.entry)?, &|_| resource.copy_into(folder, module))?;
     }
     let generated = compiled.generated_folder.join("resources");
-    for source in walk::files(&generated, |_| true)? {
-        let name = layout::resources::name_in(&generated, &source);
-        put(name, Content::copy_of(&source), &|file| fs::copy(&source, file).map(drop).at(file))?;
+    for source in layout.files.walk(&generated, |_| true)? {
+        let name = layout::resources::name_in(&generated, &source.path);
+        put(name, Content::copy_of(&source)?, &|file| fs::copy(&source.path, file).map(drop).at(file))?;
     }
     for gone in mem::take(&mut before).into_keys().map(|name| folder.join(name)) {
         fs::remove_file(&gone).at(&gone)?;

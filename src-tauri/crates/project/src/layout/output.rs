@@ -8,7 +8,7 @@ use std::{
     time::SystemTime,
 };
 
-use super::{Layout, Module, folder_name, read_sources_of, sources::files_under, walk};
+use super::{Layout, Module, folder_name, memo::Memo, read_sources_of, sources::files_under, walk};
 use crate::{Classes, CompiledClass, Diagnostic, Project, ProjectError, error::Result};
 
 const LANGUAGES: [(&str, &str); 3] = [("kotlin", "kt"), ("groovy", "groovy"), ("scala", "scala")];
@@ -21,7 +21,7 @@ const ECLIPSE_ERROR: &[u8] = b"Unresolved compilation problem";
 /// Remembers the class files that it has read.
 #[derive(Default)]
 pub struct BuildOutput {
-    files: HashMap<PathBuf, ClassFile>,
+    files: HashMap<PathBuf, Memo<ClassFile>>,
 }
 
 #[derive(Clone)]
@@ -122,19 +122,14 @@ impl BuildOutput {
     }
 
     fn load(&mut self, path: &Path) -> Result<Option<ClassFile>> {
-        let Ok((length, written)) = fs::metadata(path).and_then(|it| Ok((it.len(), it.modified()?))) else {
-            return Ok(None);
+        let read = |_| {
+            let Ok(written) = fs::metadata(path).and_then(|it| it.modified()) else { return Ok(None) };
+            let Some(bytes) = walk::read(path)? else { return Ok(None) };
+            let source_name = hotproof_java::class::source_file(&bytes)
+                .map_err(|error| ProjectError::BadClass { path: path.to_owned(), reason: error.to_string() })?;
+            Ok(Some(ClassFile { written, bytes: bytes.into(), source_name }))
         };
-        if let Some(known) = self.files.get(path).filter(|it| it.written == written && it.bytes.len() as u64 == length)
-        {
-            return Ok(Some(known.clone()));
-        }
-        let Some(bytes) = walk::read(path)? else { return Ok(None) };
-        let source_name = hotproof_java::class::source_file(&bytes)
-            .map_err(|error| ProjectError::BadClass { path: path.to_owned(), reason: error.to_string() })?;
-        let file = ClassFile { written, bytes: bytes.into(), source_name };
-        self.files.insert(path.to_owned(), file.clone());
-        Ok(Some(file))
+        self.files.entry(path.to_owned()).or_default().get(path, |_| true, read)
     }
 }
 

@@ -157,24 +157,28 @@ fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     path.extension().is_some_and(|actual| extensions.iter().any(|extension| actual.eq_ignore_ascii_case(extension)))
 }
 
-fn digest(path: &Path) -> Result<Option<(String, u64)>> {
-    let Some(mut file) = walk::open(path)? else { return Ok(None) };
-    let mut digest = Sha256::new();
-    io::copy(&mut file, &mut digest).at(path)?;
-    let modified = file.metadata().and_then(|metadata| metadata.modified()).at(path)?;
-    let modified_at = modified.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as u64);
-    Ok(Some((format!("{:x}", digest.finalize()), modified_at)))
+impl Entry {
+    /// Its SHA-256, and when it was saved. Nothing, if it has gone.
+    pub fn digest(&self) -> Result<Option<(String, u64)>> {
+        let path = &self.path;
+        let read = |_| {
+            let Some(mut file) = walk::open(path)? else { return Ok(None) };
+            let mut digest = Sha256::new();
+            io::copy(&mut file, &mut digest).at(path)?;
+            let modified = file.metadata().and_then(|metadata| metadata.modified()).at(path)?;
+            let modified_at = modified.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as u64);
+            Ok(Some((format!("{:x}", digest.finalize()), modified_at)))
+        };
+        self.digest.get(path, |_| true, read)
+    }
 }
 
 impl ResourceFile {
     /// Nothing, if the file has gone.
     pub fn describe(self) -> Result<Option<Resource>> {
-        let path = &self.entry.path;
-        let Some((sha256, modified_at)) = self.entry.digest.get(path, |_| true, |_| digest(path))? else {
-            return Ok(None);
-        };
+        let Some((sha256, modified_at)) = self.entry.digest()? else { return Ok(None) };
         let filtered = self.to_filter()?.is_some_and(|(bytes, marks)| properties::has_placeholder(&bytes, marks));
-        Ok(Some(Resource { filtered, sha256, modified_at, name: self.name, path: path.clone() }))
+        Ok(Some(Resource { filtered, sha256, modified_at, name: self.name, path: self.entry.path.clone() }))
     }
 
     /// Copies it into a class folder, as its module's build would.

@@ -36,7 +36,6 @@ pub(crate) struct Entry {
     /// In name order.
     children: Memo<Arc<[Arc<Entry>]>>,
     pub(super) source: Memo<Arc<Source>>,
-    /// A resource's SHA-256, and when it was saved.
     pub(super) digest: Memo<(String, u64)>,
 }
 

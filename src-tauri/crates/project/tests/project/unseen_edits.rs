@@ -2,9 +2,9 @@
 
 use std::{fs, os::unix::fs::symlink, path::Path, process::Command, time::Duration};
 
-use hotproof_project::Build;
+use hotproof_project::{Build, BuildOutput, Staging};
 
-use crate::fixture::{Fixture, holds, pom, run};
+use crate::fixture::{Fixture, holds, jdk, pom, run};
 
 /// Longer than a stamp is distrusted for.
 const AGE: Duration = Duration::from_millis(2100);
@@ -133,4 +133,28 @@ async fn a_resource_that_keeps_its_size_and_time_and_a_new_encoding_are_seen() {
     assert_ne!(digest(), before);
     fixture.write("pom.xml", declaring("ISO-8859-1"));
     assert!(holds(&*fixture.refresh(&mut build).await, "a.A", "Ã©"));
+}
+
+#[tokio::test]
+async fn a_class_file_and_a_staged_resource_that_keep_their_size_and_time_are_seen() {
+    let fixture = with_packages(&["a"]);
+    fixture.write("a/a.txt", "one");
+    let (project, folder) = (fixture.project(), fixture.javac(&jdk(17), &[]));
+    let mut build = Build::of_module(&project, project.name(), &fixture.work).unwrap();
+    fixture.refresh(&mut build).await;
+    tokio::time::sleep(AGE).await;
+    let (mut output, mut staging) = (BuildOutput::default(), Staging::new(&fixture.work.join("staged")));
+    for text in ["one", "two"] {
+        let staged = staging.update(&build, &project).await.unwrap().class_path.remove(0);
+        assert_eq!(fs::read_to_string(staged.join("a/a.txt")).unwrap(), text);
+        assert!(holds(&output.all(&project, &[folder.display().to_string()]).unwrap().classes, "a.A", text));
+
+        keeping_time_of(&fixture.root.join("a/a.txt"), || fixture.write("a/a.txt", "two"));
+        let file = folder.join("a/A.class");
+        let mut bytes = fs::read(&file).unwrap();
+        if let Some(at) = bytes.windows(3).position(|run| run == b"one") {
+            bytes[at..at + 3].copy_from_slice(b"two");
+        }
+        keeping_time_of(&file, || fs::write(&file, bytes).unwrap());
+    }
 }
