@@ -89,7 +89,9 @@ public final class Calls {
             }
         }
         call.ticket.call = null;
-        call.pools.clear();
+        if (call.handedOut) {
+            call.pools.clear();
+        }
         return call.counts();
     }
 

@@ -8,9 +8,12 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** A bounded queue that never makes a producer wait. It drops its oldest entries, and counts them. */
 final class Backlog {
+    private static final int WEIGHT_BITS = 40;
+    private static final long ONE_ENTRY = 1L << WEIGHT_BITS;
+
     private final Queue<Entry> entries = new ConcurrentLinkedQueue<>();
-    private final AtomicLong weight = new AtomicLong();
-    private final AtomicLong size = new AtomicLong();
+    /** The number of entries above their weight, so that the program's threads contend for one word and not two. */
+    private final AtomicLong load = new AtomicLong();
     private final AtomicLong dropped = new AtomicLong();
     private final int mostEntries;
     private final int mostWeight;
@@ -21,10 +24,9 @@ final class Backlog {
     }
 
     void add(Entry entry) {
+        load.addAndGet(ONE_ENTRY + entry.weight());
         entries.add(entry);
-        size.incrementAndGet();
-        weight.addAndGet(entry.weight());
-        while ((size.get() > mostEntries || weight.get() > mostWeight) && poll() != null) {
+        while (isOverfull() && poll() != null) {
             dropped.incrementAndGet();
         }
     }
@@ -39,7 +41,7 @@ final class Backlog {
     }
 
     int size() {
-        return (int) size.get();
+        return (int) (load.get() >> WEIGHT_BITS);
     }
 
     List<Entry> take(int most) {
@@ -51,15 +53,23 @@ final class Backlog {
         return taken;
     }
 
+    long dropped() {
+        return dropped.get();
+    }
+
     long takeDropped() {
         return dropped.getAndSet(0);
+    }
+
+    private boolean isOverfull() {
+        long now = load.get();
+        return now >> WEIGHT_BITS > mostEntries || now % ONE_ENTRY > mostWeight;
     }
 
     private Entry poll() {
         Entry entry = entries.poll();
         if (entry != null) {
-            size.decrementAndGet();
-            weight.addAndGet(-entry.weight());
+            load.addAndGet(-ONE_ENTRY - entry.weight());
         }
         return entry;
     }

@@ -37,6 +37,8 @@ final class JdbcWatcher {
     /** It outlives the calls, so that they cost no write to the thread's table. */
     private static final class ThreadState {
         int depth;
+        /** The depth of an outermost call that needs no frame, or 0. */
+        int quietFrom;
         Frame frame;
     }
 
@@ -60,7 +62,13 @@ final class JdbcWatcher {
         thread.depth++;
         Operation operation = OPERATIONS[code];
         Frame frame = thread.frame;
-        if (frame == null) {
+        if (thread.quietFrom > 0) {
+            return;
+        } else if (frame == null && operation == Operation.QUIET) {
+            // The statements that a driver runs to answer it are not the application's.
+            thread.quietFrom = thread.depth;
+            return;
+        } else if (frame == null) {
             // A pool rolls back what was left open when it gets a connection back.
             if (operation == Operation.CLOSE && target instanceof Connection) {
                 return;
@@ -104,7 +112,9 @@ final class JdbcWatcher {
         }
         Frame frame = thread.frame;
         if (frame == null || thread.depth > frame.depth) {
-            thread.depth--;
+            if (thread.depth-- == thread.quietFrom) {
+                thread.quietFrom = 0;
+            }
             if (frame != null && frame.operation == Operation.PREPARE && result instanceof Statement && !Proxy.isProxyClass(result.getClass())) {
                 frame.inner = result;
             }
@@ -153,7 +163,7 @@ final class JdbcWatcher {
                 record(frame, Command.Kind.PLAIN, "RELEASE SAVEPOINT " + frame.value, thrown);
                 break;
             default:
-                // The statements that a driver runs to answer it are not the application's.
+                // Nothing else of a connection is recorded.
         }
     }
 
@@ -179,7 +189,7 @@ final class JdbcWatcher {
             executed(frame, stateOf(frame.target), result, thrown);
         } else if (frame.operation == Operation.EXECUTE_BATCH) {
             executedBatch(frame, stateOf(frame.target), result, thrown);
-        } else if (thrown == null && frame.operation != Operation.QUIET) {
+        } else if (thrown == null) {
             changed(frame, stateOf(frame.target), result);
         }
     }

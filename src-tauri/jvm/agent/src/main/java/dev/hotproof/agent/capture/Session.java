@@ -26,8 +26,8 @@ final class Session implements Capture.Listener {
 
     private final Backlog logs = new Backlog(MOST_ENTRIES, MOST_WEIGHT);
     private final Backlog sql = new Backlog(MOST_ENTRIES, MOST_WEIGHT);
-    private final Ration logRation = new Ration(MOST_ENTRIES, LOGS_PER_SECOND);
-    private final Ration sqlRation = new Ration(MOST_ENTRIES, STATEMENTS_PER_SECOND);
+    private final Pace logPace = new Pace(logs, MOST_ENTRIES, LOGS_PER_SECOND);
+    private final Pace sqlPace = new Pace(sql, MOST_ENTRIES, STATEMENTS_PER_SECOND);
     private final List<Entry> awaitingRows = new ArrayList<>();
     private final Prints prints = new Prints(this);
     private final OutputWatcher output;
@@ -104,13 +104,13 @@ final class Session implements Capture.Listener {
     synchronized void stream(Connection backend) {
         prints.flush(null);
         if (awaitingRows.size() < MOST_ENTRIES) {
-            awaitingRows.addAll(sql.take(sqlRation.take(sql.size())));
+            awaitingRows.addAll(sqlPace.takeDue());
         }
         int ready = 0;
         while (ready < awaitingRows.size() && awaitingRows.get(ready).isReady()) {
             ready++;
         }
-        send(backend, logs.take(logRation.take(logs.size())), awaitingRows.subList(0, ready));
+        send(backend, logPace.takeDue(), awaitingRows.subList(0, ready));
     }
 
     /** Sends everything, for a query or for the reply of {@code finished}. */

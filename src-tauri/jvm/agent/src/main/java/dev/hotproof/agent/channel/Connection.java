@@ -73,8 +73,15 @@ public final class Connection implements Closeable {
     }
 
     private static String escapeLoneSurrogates(String json) {
-        StringBuilder escaped = new StringBuilder(json.length());
-        for (int i = 0; i < json.length(); ) {
+        int first = 0;
+        while (first < json.length() && !Character.isSurrogate(json.charAt(first))) {
+            first++;
+        }
+        if (first == json.length()) {
+            return json;
+        }
+        StringBuilder escaped = new StringBuilder(json.length()).append(json, 0, first);
+        for (int i = first; i < json.length(); ) {
             int point = json.codePointAt(i);
             if (point >= Character.MIN_SURROGATE && point <= Character.MAX_SURROGATE) {
                 escaped.append("\\\\u").append(Integer.toHexString(point));
