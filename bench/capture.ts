@@ -1,0 +1,102 @@
+// The shop's throughput with the agent and capture on, against the shop alone. docs/performance.md has the method.
+
+import { expect, onTestFinished, test } from "vitest";
+
+import { JDK17, type Jvm, Workspace } from "../tests/harness/index.ts";
+import { machine, spread } from "./figures.ts";
+import { BuiltShop, QUOTE_PATH } from "./shop.ts";
+
+interface Round {
+  millis: number;
+  connections: number;
+  counts?: true;
+}
+
+const ROUNDS = 25;
+const repeated = (times: number, round: Round) => Array.from({ length: times }, () => round);
+const SCHEDULE = [
+  // One connection leaves a core to the JIT compiler, which then ends much sooner.
+  ...repeated(7, { millis: 5000, connections: 1 }),
+  ...repeated(3, { millis: 5000, connections: 4 }),
+  ...repeated(ROUNDS, { millis: 1000, connections: 4, counts: true }),
+];
+
+/** A shop that is stopped between its turns, so that nothing which it has put off runs in the other's time. */
+class Contender {
+  readonly perSecond: number[] = [];
+  answers = 0;
+  #rounds = 0;
+
+  constructor(
+    readonly jvm: Jvm,
+    readonly port: number,
+  ) {}
+
+  signal(signal: "SIGSTOP" | "SIGCONT"): void {
+    if (this.jvm.alive()) process.kill(Number(this.jvm.pid), signal);
+  }
+
+  async round(shoppers: Jvm, { millis, connections, counts }: Round): Promise<void> {
+    const name = `${this.port}-${++this.#rounds}`;
+    this.signal("SIGCONT");
+    shoppers.send(`${name} ${this.port} ${millis} ${connections}`);
+    const [, answers, nanos] = await shoppers.waitFor(new RegExp(`round ${name}: (\\d+) answers in (\\d+) ns`));
+    this.signal("SIGSTOP");
+    this.answers += Number(answers);
+    if (counts) this.perSecond.push(Number(answers) / (Number(nanos) / 1e9));
+  }
+}
+
+test("the shop's throughput with capture on", async () => {
+  const shop = new BuiltShop();
+  const tools = Workspace.create({ copyOf: "bench/src" });
+  const contenders: Contender[] = [];
+  onTestFinished(async () => {
+    for (const contender of contenders) contender.signal("SIGCONT");
+    await Promise.all([tools.dispose(), shop.workspace.dispose()]);
+  });
+  await Promise.all([shop.build(), tools.javac(JDK17, ["-Xlint:all", "-Werror"])]);
+  const start = async (agent: boolean) => {
+    // A reader of its console would take time from both, and so hide some of the difference.
+    const args = [
+      "--logging.threshold.console=off",
+      `--logging.file.name=target/agent-${agent}.log`,
+      "--logging.logback.rollingpolicy.max-file-size=1GB",
+      "--server.tomcat.max-keep-alive-requests=-1",
+    ];
+    const { jvm, port } = await shop.start({ agent, args });
+    return new Contender(jvm, port);
+  };
+  const [alone, captured] = await Promise.all([start(false), start(true)]);
+  contenders.push(alone, captured);
+  const mcp = await shop.workspace.mcp(shop.env);
+  expect((await mcp.call("attach_local_jvm", { pid: captured.jvm.pid })).error).toBeNull();
+  const shoppers = await tools.startJvm(JDK17, "bench.Shoppers", { args: [QUOTE_PATH] });
+
+  for (const contender of contenders) contender.signal("SIGSTOP");
+  for (const [turn, round] of SCHEDULE.entries()) {
+    for (const contender of turn % 2 === 0 ? contenders : contenders.toReversed())
+      await contender.round(shoppers, round);
+  }
+
+  captured.signal("SIGCONT");
+  const logs = await mcp.call("read_target_application_logs", { keyword: "Quoted 10 x KETTLE", limit: 1 });
+  const sql = await mcp.call("get_last_sql_statements", { keyword: "'KETTLE'", limit: 1 });
+  for (const { data, omitted, dropped } of [logs, sql]) {
+    expect(data).toMatchObject([{ invocationId: expect.stringMatching(/^request-/) }]);
+    expect(omitted, "the newest records were kept").toBeGreaterThan(1000);
+    expect(data.length + omitted + dropped, "every request was recorded").toBeGreaterThan(captured.answers - 100);
+  }
+
+  const half = ROUNDS >> 1;
+  console.log(machine());
+  console.table(
+    Object.entries({ "Without the agent": alone, "With capture": captured }).map(([name, { perSecond }]) => ({
+      name,
+      "requests a second": spread(perSecond),
+      "% of the shop alone": spread(perSecond.map((own, round) => (100 * own) / alone.perSecond[round]!)),
+      // Above 100, it was still warming up.
+      "later rounds, % of earlier": spread(perSecond.slice(-half).map((own, round) => (100 * own) / perSecond[round]!)),
+    })),
+  );
+});
