@@ -216,6 +216,7 @@ test("a test is picked, and its next run shows the edit since, with its failure"
 });
 
 test("a call still goes to the program, and not to the JVM that was kept for that test", async () => {
+  await shown(named("Connected JVMs")).toContain("Tests of shop");
   await tab("call");
   await choose(named("Saved calls"), "bulk quote");
   await choose(TOOLBAR, "Call");

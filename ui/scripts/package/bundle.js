@@ -23,7 +23,7 @@ export function bundle(profile) {
   mkdirSync(parts);
 
   // Compressing a debug build would take most of the time.
-  const compression = profile === "debug" ? { type: "none" } : { type: "xz", level: 6 };
+  const compression = profile === "debug" ? { type: "none" } : { type: "gzip", level: 6 };
   const settings = {
     externalBin: [sidecar(backend, parts)],
     icon: icons(parts),
