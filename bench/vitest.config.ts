@@ -5,6 +5,7 @@ export default defineConfig({
     include: ["bench/{verdicts,scale,capture,reruns,conditions,round-trips,peers,logs}.ts"],
     fileParallelism: false,
     testTimeout: 900_000,
+    hookTimeout: 120_000,
     disableConsoleIntercept: true,
   },
 });
