@@ -17,6 +17,7 @@ import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.InsnList;
 import org.objectweb.asm.tree.InsnNode;
+import org.objectweb.asm.tree.IntInsnNode;
 import org.objectweb.asm.tree.LdcInsnNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
@@ -144,10 +145,16 @@ final class Probes {
             code.add(new InsnNode(duplicate));
         }
         for (Object constant : constants) {
-            code.add(new LdcInsnNode(constant));
+            code.add(push(constant));
         }
         code.add(new MethodInsnNode(Opcodes.INVOKESTATIC, COUNTERS, method, descriptor, false));
         return code;
+    }
+
+    /** The JVM keeps each constant that a class has ever had, and cannot reuse the memory of its smaller pools. */
+    private static AbstractInsnNode push(Object constant) {
+        boolean isShort = constant instanceof Integer && (Integer) constant == ((Integer) constant).shortValue();
+        return isShort ? new IntInsnNode(Opcodes.SIPUSH, (Integer) constant) : new LdcInsnNode(constant);
     }
 
     private static List<AbstractInsnNode> instructions(MethodNode method) {
