@@ -69,7 +69,7 @@ fn signatures() {
         let method = MethodType::parse(text).map(|method| [method.parameters, vec![method.result]].concat());
         let types = method.or(ClassType::parse(text).map(|class| class.supertypes)).unwrap_or_default();
         let shown = |it: &Type| it.descriptor() + &it.substitute(&|_| Some(Type::Null)).unwrap().to_string();
-        types.iter().chain(&Type::parse(text)).map(shown).count() > 0
+        !types.iter().chain(&Type::parse(text)).map(shown).collect::<String>().is_empty()
     });
 }
 

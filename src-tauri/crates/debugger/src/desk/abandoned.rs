@@ -14,11 +14,13 @@ use crate::eval;
 /// How long such an evaluation has to end by itself.
 const GRACE: Duration = Duration::from_secs(2);
 
+type Asker = (ThreadId, Option<ClientId>);
+
 /// For whom each thread is evaluating.
 #[derive(Clone, Default)]
-pub struct Askers(Arc<Mutex<Vec<(ThreadId, Option<ClientId>)>>>);
+pub struct Askers(Arc<Mutex<Vec<Asker>>>);
 
-struct Asked(Askers, (ThreadId, Option<ClientId>));
+struct Asked(Askers, Asker);
 
 impl Drop for Asked {
     fn drop(&mut self) {

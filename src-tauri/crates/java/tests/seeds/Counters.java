@@ -31,6 +31,7 @@ sealed interface Shape {
 }
 
 class Branches {
+    @SuppressWarnings("fallthrough")
     static int run(int n, String word, Thread.State state) {
         int total = 0;
         for (int i = 0; i < n; i++) {

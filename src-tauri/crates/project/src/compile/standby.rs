@@ -19,10 +19,15 @@ use crate::{
 const IDLE_VARIABLE: &str = "HOTPROOF_COMPILER_IDLE_SECONDS";
 const IDLE_SECONDS: u64 = 600;
 
+struct Waiting {
+    place: Arc<Mutex<Option<Helper>>>,
+    /// Dropping it calls off the helper's end.
+    _call_off: oneshot::Sender<()>,
+}
+
 #[derive(Default)]
 pub(super) struct Standby {
-    /// With what calls off its end when it is dropped.
-    waiting: Option<(Arc<Mutex<Option<Helper>>>, oneshot::Sender<()>)>,
+    waiting: Option<Waiting>,
     /// It outlasts each helper, because the jar that the first has unpacked into it may be gone for the next.
     scratch: Option<Arc<TempDir>>,
 }
@@ -30,7 +35,7 @@ pub(super) struct Standby {
 impl Standby {
     /// The caller puts it back after a whole exchange. One that is cancelled halfway drops it, which ends it.
     pub fn take(&mut self) -> Option<Helper> {
-        self.waiting.take()?.0.lock().ok()?.take()
+        self.waiting.take()?.place.lock().ok()?.take()
     }
 
     pub fn start(&mut self, jdk: &Jdk, class_path: &[String], work_dir: &Path) -> Result<Helper> {
@@ -53,6 +58,6 @@ impl Standby {
                 drop(idle.upgrade().and_then(|place| place.lock().ok()?.take()));
             }
         });
-        self.waiting = Some((place, call_off));
+        self.waiting = Some(Waiting { place, _call_off: call_off });
     }
 }
