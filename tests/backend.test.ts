@@ -14,6 +14,7 @@ import {
   HOTPROOF_BIN,
   isRunning,
   type McpSession,
+  signalProcess,
   type Workspace,
 } from "./harness/index.ts";
 
@@ -216,7 +217,7 @@ test("past its stay, the terminal keeps the backend only while a launched progra
   expect((await workspace.hotproof(["verify", `${GREETER}#leave`])).stdout).toContain("Goodbye");
   expect(onlyBackend(workspace)).toBe(backend);
 
-  process.kill(Number(pid), "SIGTERM");
+  signalProcess(pid, "SIGTERM");
   await eventually(() => !isRunning(backend));
 });
 

@@ -6,7 +6,7 @@ import { delimiter } from "node:path";
 import { afterAll, afterEach, beforeAll, expect } from "vitest";
 
 import { type Client, fileOf, type Job, Rig, SOON, type Sources } from "../debugger/rig.ts";
-import { eventually, isRunning, type Reply } from "../harness/index.ts";
+import { eventually, isRunning, type Reply, signalProcess } from "../harness/index.ts";
 import { Gates, type Held } from "./gates.ts";
 
 export const RELOAD = "compile_and_reload_modified_files";
@@ -40,7 +40,7 @@ const SOURCES = {
 };
 
 export async function kill(pid: number | string): Promise<void> {
-  process.kill(Number(pid), "SIGKILL");
+  signalProcess(pid, "SIGKILL");
   await eventually(() => !isRunning(pid));
 }
 

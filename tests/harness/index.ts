@@ -5,6 +5,6 @@ export { eventually } from "./eventually.ts";
 export { GREETER, GREETER_FILE, hello } from "./hello.ts";
 export type { Jvm, JvmOptions } from "./jvm.ts";
 export type { McpSession, Reply } from "./mcp.ts";
-export { type Finished, isRunning } from "./processes.ts";
+export { type Finished, isRunning, signalProcess } from "./processes.ts";
 export { ORDERS, PRICING, PRICING_FILE, Shop } from "./shop.ts";
 export { Workspace, type WorkspaceOptions } from "./workspace.ts";

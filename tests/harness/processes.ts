@@ -49,6 +49,12 @@ export function isRunning(pid: number | string): boolean {
   return commandLine(pid) !== "";
 }
 
+/** Signals a pid from a reply. That of a failed call is null, and as 0 it would reach every process of the test run. */
+export function signalProcess(pid: number | string, signal: NodeJS.Signals): void {
+  if (!(Number(pid) > 1)) throw new Error(`Not the id of a process: ${pid}`);
+  process.kill(Number(pid), signal);
+}
+
 /** Ends `pid` and waits for it, but only while its command line holds `mark`: a pid can be given out again. */
 export async function endIfMarked(pid: number, mark: string, signal: NodeJS.Signals): Promise<void> {
   const ours = () => commandLine(pid).includes(mark);
