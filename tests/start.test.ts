@@ -89,7 +89,7 @@ describe("a Linux machine that lacks something", () => {
   test.each([
     [
       "apt-get",
-      /sudo apt-get update && sudo apt-get install -y .*libwebkit2gtk-4.1-dev.* webkit2gtk-driver xvfb .*socat$/m,
+      /sudo apt-get update && sudo apt-get install -y .*libwebkit2gtk-4.1-dev.* webkit2gtk-driver xvfb .*uidmap$/m,
     ],
     ["dnf", /sudo dnf install -y .*webkit2gtk4.1-devel/],
     ["pacman", /sudo pacman -S .*webkit2gtk-4.1/],
@@ -113,7 +113,8 @@ describe("a Linux machine that lacks something", () => {
   });
 
   test("is told when a JDK variable names another version", async () => {
-    const needed = "pkg-config WebKitWebDriver Xvfb initdb postgres psql unshare nsenter mount ip socat".split(" ");
+    const namespaces = "unshare nsenter setpriv newuidmap mount ip socat";
+    const needed = `pkg-config WebKitWebDriver Xvfb initdb postgres psql ${namespaces}`.split(" ");
     const complete = { ...TOOLCHAINS, ...Object.fromEntries(needed.map((program) => [program, ""])) };
     const { code, stderr } = await onMachine("test.js", 1000, complete, { HOTPROOF_TEST_JDK25: JDK17.home });
     expect(stderr).toContain(`HOTPROOF_TEST_JDK25 is ${JDK17.home}, which is not the home of a JDK 25.`);
