@@ -1,6 +1,6 @@
 // Start-up, evaluation and memory, beside the peers that `--peer` names. docs/performance.md has the method.
 
-import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
 
 import { expect, test } from "vitest";
 
@@ -51,14 +51,13 @@ async function timed<T>(work: () => Promise<T>): Promise<[number, T]> {
   return [performance.now() - began, result];
 }
 
-/** The resident memory of a server, and for ours of its backend too. */
-function megabytes(server: Server, workspace: Workspace): number {
+/** Both of our processes map one file: `Rss` counts its pages in each, and `Pss` divides them among their users. */
+function megabytes(server: Server, workspace: Workspace, measure: "Rss" | "Pss"): number {
   const pids = [server.pid, ...(server.isOurs ? workspace.backends().map(({ pid }) => pid) : [])];
-  const sizes = execFileSync("ps", ["-o", "rss=", "-p", pids.join(",")], { encoding: "utf8" })
-    .trim()
-    .split(/\s+/);
-  expect(sizes).toHaveLength(server.isOurs ? 2 : 1);
-  return sizes.reduce((sum, kilobytes) => sum + Number(kilobytes) / 1024, 0);
+  expect(pids).toHaveLength(server.isOurs ? 2 : 1);
+  const line = new RegExp(`^${measure}: +(\\d+) kB`, "m");
+  const kilobytes = (pid: number) => Number(line.exec(readFileSync(`/proc/${pid}/smaps_rollup`, "utf8"))![1]);
+  return pids.reduce((sum, pid) => sum + kilobytes(pid) / 1024, 0);
 }
 
 async function evaluateAll(server: Server, figures: Figures): Promise<void> {
@@ -99,7 +98,8 @@ test("evaluation and memory at a stop", async () => {
         await server.nextStop(jvm, false);
         if (server.evaluates) await evaluateAll(server, figures);
         await server.listThreads();
-        figures.add("MB of memory", server, megabytes(server, workspace));
+        for (const measure of ["Rss", "Pss"] as const)
+          figures.add(`MB of memory, ${measure}`, server, megabytes(server, workspace, measure));
       }
       await server.close();
       await jvm.stop();
