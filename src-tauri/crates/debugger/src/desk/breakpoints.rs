@@ -57,11 +57,12 @@ impl Desk {
             let thread = self.chosen_thread(&session, None, entry.spec.owner)?;
             self.frame_context(&session, thread, 0).await?.load_class(&entry.spec.class_name).await?;
         }
+        let between_swaps = self.between_swaps().await;
         let mut table = self.table.lock().await;
         let id = table.add(entry)?;
         let mut view = self.bind_new(&mut table, id, &options).await.inspect_err(|_| table.withdraw(id))?;
         let is_unknown = table.entries.get(&id).is_some_and(|it| it.binding.classes.is_empty() && it.source.is_none());
-        drop(table);
+        drop((table, between_swaps));
         view = self.place_new(id).await?.unwrap_or(view);
         if is_unknown {
             view.warnings.extend(self.similar_classes(&view.class_name).await);

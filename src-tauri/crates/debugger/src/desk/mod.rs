@@ -48,6 +48,8 @@ const HEALTH_TIMEOUT: Duration = Duration::from_secs(3);
 pub struct Desk {
     session: Mutex<Option<Arc<Session>>>,
     sources: Mutex<Arc<dyn Sources>>,
+    /// Shared by the swaps under way, and taken alone to add a breakpoint. Locked before `table`.
+    swaps: tokio::sync::RwLock<()>,
     /// Held while requests are set, so an event is never looked up before its request is known. Never held while code
     /// runs in the target.
     table: tokio::sync::Mutex<Table>,
@@ -68,8 +70,8 @@ pub struct Client {
 
 impl Desk {
     pub fn new(sources: Arc<dyn Sources>) -> Arc<Desk> {
-        let (session, table, steps, history, askers, probe_host) = Default::default();
-        Arc::new(Desk { session, sources: Mutex::new(sources), table, steps, history, askers, probe_host })
+        let (session, swaps, table, steps, history, askers, probe_host) = Default::default();
+        Arc::new(Desk { session, sources: Mutex::new(sources), swaps, table, steps, history, askers, probe_host })
     }
 
     pub fn is_attached(&self) -> bool {

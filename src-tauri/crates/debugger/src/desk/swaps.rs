@@ -6,6 +6,7 @@ use std::time::Duration;
 use hotproof_api::swap::Reenterable;
 use hotproof_jdwp::MethodId;
 use hotproof_jdwp::commands::vm;
+use tokio::sync::RwLockWriteGuard;
 
 use super::stepping::poppable;
 use super::{Desk, count};
@@ -31,6 +32,7 @@ impl Desk {
     ) -> T {
         let is_affected =
             |entry: &Entry| moved.keys().any(|name| entry.roots.iter().any(|root| top_level(root) == top_level(name)));
+        let _under_way = self.swaps.read().await;
         let session = self.attached();
         let is_bound =
             self.table.lock().await.entries.values().any(|it| is_affected(it) && !it.binding.sites.is_empty());
@@ -67,6 +69,12 @@ impl Desk {
             let _ = Self::bind_afresh(&mut table, &session, is_affected).await;
         }
         outcome
+    }
+
+    /// A swap that began with no breakpoints in its classes has not paused the program, so one that was added meanwhile
+    /// would die with the old code and miss hits. This waits for a swap no longer than a swap pauses.
+    pub(super) async fn between_swaps(&self) -> Option<RwLockWriteGuard<'_, ()>> {
+        tokio::time::timeout(LONGEST_PAUSE, self.swaps.write()).await.ok()
     }
 
     async fn follow(&self, entry: &mut Entry, moved: &MovedLines) {
