@@ -15,6 +15,9 @@ use crate::session::{Request, Session};
 use crate::signature;
 use crate::sources::nearest;
 
+/// Enough for hundreds of swaps during one stop.
+const MOST_FORMER_REQUESTS: usize = 1024;
+
 /// One thing to ask the JVM for.
 pub struct Site {
     kind: EventKind,
@@ -50,11 +53,24 @@ pub struct Binding {
     pub unbound: Option<Unbound>,
     pub probing: Probing,
     class_watches: Vec<Request>,
+    /// The requests that binding afresh has replaced, oldest first. While a stop holds all threads, the JVM keeps back
+    /// the events that others have raised, so those can arrive after a swap.
+    former: Vec<RequestId>,
 }
 
 impl Binding {
     pub fn has_site(&self, request: RequestId) -> bool {
         self.sites.iter().any(|site| site.request.as_ref().is_some_and(|(own, _)| own.id == request))
+    }
+
+    pub fn had_site(&self, request: RequestId) -> bool {
+        self.former.contains(&request)
+    }
+
+    /// Clears its requests. Events that they have raised already are still its own.
+    pub fn leave_sites(&mut self) {
+        self.former.extend(self.sites.drain(..).filter_map(|site| Some(site.request?.0.id)));
+        self.former.drain(..self.former.len().saturating_sub(MOST_FORMER_REQUESTS));
     }
 
     pub fn watches(&self, request: RequestId) -> bool {
@@ -63,7 +79,8 @@ impl Binding {
 
     /// Looks at all its classes afresh. `roots` are the top-level classes of its file, or else its one class.
     pub async fn bind(&mut self, session: &Session, spec: &Spec, roots: &[String]) -> Result<()> {
-        (self.sites, self.classes, self.unbound) = Default::default();
+        self.leave_sites();
+        (self.classes, self.unbound) = Default::default();
         if self.class_watches.is_empty() {
             // Asked for before the list is read, so that no class falls between the two.
             for root in roots {

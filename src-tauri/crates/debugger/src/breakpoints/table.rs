@@ -99,7 +99,8 @@ impl Table {
     }
 
     pub fn owner_of(&self, request: RequestId) -> Option<(BreakpointId, &Entry)> {
-        self.entries.iter().find(|(_, entry)| entry.binding.has_site(request)).map(|(id, entry)| (*id, entry))
+        let owns = |entry: &Entry| entry.binding.has_site(request) || entry.binding.had_site(request);
+        self.entries.iter().find(|(_, entry)| owns(entry)).map(|(id, entry)| (*id, entry))
     }
 
     pub fn dependents(&self, trigger: BreakpointId) -> Vec<BreakpointId> {

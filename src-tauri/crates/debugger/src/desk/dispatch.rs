@@ -64,15 +64,16 @@ impl Desk {
         }
     }
 
-    async fn handle(self: Arc<Self>, session: Arc<Session>, delivery: Delivery) {
-        if let Err(error) = self.decide(&session, &delivery).await
+    async fn handle(self: Arc<Self>, session: Arc<Session>, mut delivery: Delivery) {
+        if let Err(error) = self.decide(&session, &mut delivery).await
             && !session.client.is_closed()
         {
             self.history.note(EventType::EventCancelled, format!("An event could not be handled. {error}"));
         }
     }
 
-    async fn decide(self: &Arc<Self>, session: &Arc<Session>, delivery: &Delivery) -> Result<()> {
+    async fn decide(self: &Arc<Self>, session: &Arc<Session>, delivery: &mut Delivery) -> Result<()> {
+        self.relocate_if_late(session, &mut delivery.set).await?;
         let events = &delivery.set.events;
         if events.iter().any(is_class_prepare) {
             self.class_prepared(session, events).await?;

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
 use hotproof_api::swap::Reenterable;
-use hotproof_jdwp::MethodId;
 use hotproof_jdwp::commands::vm;
+use hotproof_jdwp::{EventSet, MethodId, SuspendPolicy};
 use tokio::sync::RwLockWriteGuard;
 
 use super::stepping::poppable;
@@ -47,7 +47,7 @@ impl Desk {
                 .entries
                 .values_mut()
                 .filter(|it| is_affected(it))
-                .for_each(|it| it.binding.sites.clear());
+                .for_each(|it| it.binding.leave_sites());
         }
         let mut swap = std::pin::pin!(swap);
         let outcome = match tokio::time::timeout(LONGEST_PAUSE, &mut swap).await {
@@ -75,6 +75,21 @@ impl Desk {
     /// would die with the old code and miss hits. This waits for a swap no longer than a swap pauses.
     pub(super) async fn between_swaps(&self) -> Option<RwLockWriteGuard<'_, ()>> {
         tokio::time::timeout(LONGEST_PAUSE, self.swaps.write()).await.ok()
+    }
+
+    /// An event from before a swap names its method by an id that the new code has taken over. If that method changed,
+    /// the event gets the place of its thread's frame, so that nothing is read there by the new code's tables.
+    pub(super) async fn relocate_if_late(&self, session: &Session, set: &mut EventSet) -> Result<()> {
+        let Some(thread) = set.thread().filter(|_| set.policy != SuspendPolicy::None) else { return Ok(()) };
+        let is_own = |entry: &Entry| set.events.iter().any(|event| entry.binding.had_site(event.request));
+        if !self.table.lock().await.entries.values().any(is_own) {
+            return Ok(());
+        }
+        let frames = session.suspensions.glimpse(thread).await?;
+        if let Some(top) = frames.first().filter(|frame| frame.location.method == MethodId::NULL) {
+            set.events.iter_mut().flat_map(|event| &mut event.location).for_each(|at| *at = top.location);
+        }
+        Ok(())
     }
 
     async fn follow(&self, entry: &mut Entry, moved: &MovedLines) {
