@@ -107,6 +107,8 @@ class Soak {
   readonly #rig: Rig;
   readonly #clients: Record<Side, Client>;
   readonly #size: Size;
+  /** Noted at the start, since the line that names it leaves the bounded log. */
+  readonly #backend: number;
   /** The version in each side's source, and the newest that the JVM has confirmed. */
   readonly #versions = { Left: { written: 0, swapped: 0 }, Right: { written: 0, swapped: 0 } };
   readonly #began = Date.now();
@@ -116,6 +118,7 @@ class Soak {
     this.#rig = rig;
     this.#clients = { Left: rig, Right: guest };
     this.#size = size;
+    this.#backend = rig.workspace.backends()[0]!.pid;
   }
 
   get events(): number {
@@ -164,7 +167,7 @@ class Soak {
       seconds: Math.round((Date.now() - this.#began) / 1000),
       events: this.events,
       swaps: this.counts.swaps,
-      backend: resident(this.#rig.workspace.backends()[0]!.pid),
+      backend: resident(this.#backend),
       heap: mib(heap),
       metaspace: mib(metaspace),
       target: resident(this.#rig.jvm.pid),
@@ -270,11 +273,11 @@ export async function soak(jdk: Jdk, size: Size, onSample: (sample: Sample) => v
     while (run.progress < part / SAMPLES) await run.round();
     samples.push(await run.sample());
     onSample(samples.at(-1)!);
+    expect(rig.workspace.backendLog()).not.toMatch(/ERROR|panicked/);
   }
   const [half, end] = [samples[SAMPLES / 2 - 1]!, samples[SAMPLES - 1]!];
   for (const [kind, most] of Object.entries(LEVEL) as [keyof typeof LEVEL, number][]) {
     expect(end[kind] - half[kind], `${kind} in ${JSON.stringify(samples)}`).toBeLessThanOrEqual(most);
   }
-  expect(rig.workspace.backendLog()).not.toMatch(/ERROR|panicked/);
   return { ...run.counts, events: run.events };
 }
