@@ -89,7 +89,7 @@ describe("a Linux machine that lacks something", () => {
   test.each([
     [
       "apt-get",
-      /sudo apt-get update && sudo apt-get install -y .*libwebkit2gtk-4.1-dev.* webkit2gtk-driver xvfb .*uidmap$/m,
+      /sudo apt-get update && sudo apt-get install -y .*libwebkit2gtk-4.1-dev.* webkit2gtk-driver xvfb .*socat uidmap$/m,
     ],
     ["dnf", /sudo dnf install -y .*webkit2gtk4.1-devel/],
     ["pacman", /sudo pacman -S .*webkit2gtk-4.1/],
