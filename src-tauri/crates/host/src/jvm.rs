@@ -99,17 +99,24 @@ impl Jvm {
         line.is_on("ReduceSignalUsage") || line.options.iter().any(|option| option == "-Xrs")
     }
 
-    /// Whether start-up has come far enough for SIGQUIT to be handled. Before that it ends the process.
-    pub fn handles_quit(&self) -> bool {
-        self.hotspot.catches_quit != Some(false)
-            && (self.perf_data.started || self.hotspot.has_signal_thread == Some(true) || self.waits_after_start_up())
+    /// Whether start-up is over, or rests at its last step to wait for a debugger. Earlier, SIGQUIT ends the process,
+    /// and an agent finds no module system or no class loader.
+    pub fn is_up(&self) -> bool {
+        self.perf_data.started || self.hotspot.has_late_thread || self.has_had_its_time()
     }
 
-    /// A JVM that waits for a debugger never counts as started, but sets up signals right after this counter.
-    fn waits_after_start_up(&self) -> bool {
+    pub fn handles_quit(&self) -> bool {
+        self.hotspot.catches_quit != Some(false)
+    }
+
+    /// The last resort for a JVM that gives no sign: one without counters, or one that waits for a debugger.
+    fn has_had_its_time(&self) -> bool {
         const MARGIN_MILLIS: u128 = 3000;
-        let now = std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis();
-        let initialized_at = self.perf_data.number("sun.rt.vmInitDoneTime").unwrap_or(0);
-        initialized_at != 0 && now > u128::from(initialized_at) + MARGIN_MILLIS
+        let since = match self.perf_data.number("sun.rt.vmInitDoneTime") {
+            None => self.started_at(),
+            Some(at) if at != 0 && self.command_line().options.iter().any(|option| option.contains("jdwp")) => at,
+            Some(_) => return false,
+        };
+        std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() > u128::from(since) + MARGIN_MILLIS
     }
 }

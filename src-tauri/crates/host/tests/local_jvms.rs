@@ -14,9 +14,9 @@ use nix::sys::wait::{WaitPidFlag, waitpid};
 use nix::unistd::Pid;
 
 static JAR: LazyLock<PathBuf> = LazyLock::new(|| {
-    let classes = jvm::compile(&["Echo.java"]);
+    let classes = jvm::compile(&["Echo.java", "HeldLoader.java"]);
     std::fs::write(classes.join("manifest"), "Main-Class: Echo\nAgent-Class: Echo\n").unwrap();
-    jvm::run_tool("jar", &classes, &["cfm", "echo agent.jar", "manifest", "Echo.class"]);
+    jvm::run_tool("jar", &classes, &["cfm", "echo agent.jar", "manifest", "Echo.class", "HeldLoader.class"]);
     classes.join("echo agent.jar")
 });
 
@@ -89,6 +89,22 @@ async fn attaching_from_the_first_moment_and_twice_at_once_harms_nothing() {
         tokio::time::timeout(PATIENCE, async { tokio::join!(attach(), attach()) }).await.unwrap();
         assert_eq!([program.line().await, program.line().await], ["agent: early", "agent: early"]);
         assert_undisturbed(&mut program).await;
+    }
+}
+
+#[tokio::test]
+async fn an_agent_waits_for_the_end_of_start_up() {
+    for release in RELEASES {
+        for signals in ["-XX:-ReduceSignalUsage", "-Xrs"] {
+            let mut program = launch(release, &[signals, "-Xshare:off", "-Djava.system.class.loader=HeldLoader"]);
+            assert_eq!(program.line().await, "starting");
+            let early = load_agent(program.pid, &JAR, "early", Duration::from_millis(300)).await;
+            assert!(matches!(early, Err(HostError::Timeout { .. })), "{early:?}");
+            program.tell("").await;
+            load(&program, "in time").await.unwrap();
+            assert_eq!(program.line().await, "agent: in time");
+            assert_undisturbed(&mut program).await;
+        }
     }
 }
 

@@ -53,6 +53,9 @@ async fn request(pid: u32, words: [&str; 4]) -> Result<Reply, HostError> {
 }
 
 async fn connect(pid: u32) -> Result<UnixStream, HostError> {
+    while !Jvm::find_attachable(pid)?.is_up() {
+        tokio::time::sleep(POLL_INTERVAL).await;
+    }
     let began = Instant::now();
     let mut marker = None;
     loop {

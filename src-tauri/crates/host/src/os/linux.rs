@@ -32,11 +32,11 @@ pub fn find_hotspot(process: &Process) -> Option<Hotspot> {
     let perf_data = files.find(|file| file.contains("/hsperfdata_") && file.ends_with(&own_name));
     let caught = status(pid, "SigCgt").and_then(|mask| u64::from_str_radix(&mask, 16).ok());
     let mut threads = fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten();
-    let is_signal_thread = |name: String| name.starts_with("Signal Dispatch");
+    let is_late = |name: String| name.starts_with("JDWP ") || name.starts_with("Notification Th");
     Some(Hotspot {
         perf_data: perf_data.map(|file| seen_by(pid, file)),
         catches_quit: Some(caught.is_some_and(|mask| mask & SIGQUIT_BIT != 0)),
-        has_signal_thread: Some(threads.any(|thread| read(thread.path().join("comm")).is_some_and(is_signal_thread))),
+        has_late_thread: threads.any(|thread| read(thread.path().join("comm")).is_some_and(is_late)),
     })
 }
 

@@ -19,7 +19,8 @@ pub use portable::*;
 pub struct Hotspot {
     pub perf_data: Option<PathBuf>,
     pub catches_quit: Option<bool>,
-    pub has_signal_thread: Option<bool>,
+    /// It is seen to have a thread that is started only once the JVM can load classes of its own.
+    pub has_late_thread: bool,
 }
 
 /// Where a JVM looks for the request to attach and opens its socket, and the id by which it knows itself.
