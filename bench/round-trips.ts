@@ -5,7 +5,7 @@ import { test } from "vitest";
 import { SlowLink } from "../tests/harness/slow-link.ts";
 import { COMMANDS, lineOf, programs, Server, startDepot } from "./servers.ts";
 
-const DELAY_MILLIS = 15;
+const DELAY_MILLIS = 60;
 const WARM_STOPS = 3;
 
 test("round trips over a slow link", async () => {

@@ -4,11 +4,14 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.math.BigDecimal;
+import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 
 /** A program to stop in. It has 200 threads, and serves an order with new values for each line of input. */
 public final class Depot {
     private static final int THREADS = 200;
+
+    private enum Size { LARGE }
 
     private long served;
 
@@ -41,10 +44,12 @@ public final class Depot {
     }
 
     private void weigh(int quantity, String sku, int[] sizes, Parcel parcel, BigDecimal price) {
-        served += quantity + sku.length() + sizes.length + parcel.grams + price.scale(); // @flat
+        Size size = Size.LARGE;
+        served += quantity + sku.length() + sizes.length + parcel.grams + price.scale() + size.ordinal(); // @flat
     }
 
     private void pack(int quantity, String sku, Parcel parcel, Order order) {
-        served += quantity + sku.length() + parcel.grams + order.items.size(); // @nested
+        List<String> items = order.items;
+        served += quantity + sku.length() + parcel.grams + items.size(); // @nested
     }
 }

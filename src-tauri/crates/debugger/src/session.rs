@@ -15,7 +15,7 @@ use crate::classes::ClassIndex;
 use crate::compiled::SnippetCache;
 use crate::error::Result;
 use crate::eval::EvalCache;
-use crate::mirror::{ClassCache, Handles, PinCounts, RunningCalls, TopFrames};
+use crate::mirror::{ClassCache, Handles, PinCounts, RunningCalls, TopFrames, budget};
 use crate::probes::Probes;
 use crate::suspension::{Delivery, Suspensions};
 
@@ -83,7 +83,10 @@ impl Session {
     }
 
     pub fn send<C: Command>(&self, command: C) -> Pending<C::Reply> {
-        self.client.send(command)
+        match budget::allows_command(self.client.link()) {
+            true => self.client.send(command),
+            false => self.client.not_sent::<C>(budget::REASON),
+        }
     }
 
     /// The request is cleared also when the caller gives up before the JVM has answered.

@@ -17,6 +17,7 @@ use tokio::time::Sleep;
 use crate::commands::Command;
 use crate::error::{ErrorCode, JdwpError};
 use crate::event::EventSet;
+use crate::link::{Departure, Link};
 use crate::packet::{self, Packet};
 use crate::wire::{Decode, IdSizes, Reader, Writer};
 
@@ -26,6 +27,7 @@ const MAX_QUEUED_COMMANDS: usize = 1 << 20;
 const MAX_QUEUED_EVENT_SETS: usize = 1 << 14;
 
 type Outcome = Result<Vec<u8>, ErrorCode>;
+type Waiting = HashMap<u32, (oneshot::Sender<Outcome>, Departure)>;
 
 /// Dropping the client closes the connection, on which the JVM resumes its threads and forgets all requests.
 pub struct Client {
@@ -36,7 +38,8 @@ pub struct Client {
 }
 
 struct Shared {
-    waiting: Mutex<HashMap<u32, oneshot::Sender<Outcome>>>,
+    waiting: Mutex<Waiting>,
+    link: Link,
     /// Why the connection ended, once it has.
     end: watch::Sender<Option<String>>,
 }
@@ -50,7 +53,7 @@ impl Client {
         stream.set_nodelay(true).map_err(packet::lost)?;
         let greeted = tokio::time::timeout(timeout, greet(&mut stream)).await;
         let (sizes, early_events) = greeted.unwrap_or(Err(JdwpError::Timeout { command: "the handshake", timeout }))?;
-        let shared = Arc::new(Shared { waiting: Mutex::default(), end: watch::Sender::new(None) });
+        let shared = Arc::new(Shared { waiting: Mutex::default(), link: Link::new(), end: watch::Sender::new(None) });
         let (outgoing, queue) = mpsc::channel(MAX_QUEUED_COMMANDS);
         let (events, event_sets) = mpsc::channel(MAX_QUEUED_EVENT_SETS);
         for body in early_events {
@@ -79,9 +82,17 @@ impl Client {
 
     pub fn send_within<C: Command>(&self, command: C, timeout: Duration) -> Pending<C::Reply> {
         let id = self.next_id.fetch_add(1, Ordering::Relaxed);
-        let reply = self.enqueue(id, &command);
-        let (shared, sizes) = (self.shared.clone(), self.sizes);
-        Pending { id, command: C::NAME, reply, timeout, timer: None, shared, sizes, decoded: PhantomData }
+        self.pending::<C>(id, self.enqueue(id, &command), timeout)
+    }
+
+    /// Stands in for the reply to a command that its caller holds back.
+    pub fn not_sent<C: Command>(&self, reason: &'static str) -> Pending<C::Reply> {
+        let id = self.next_id.fetch_add(1, Ordering::Relaxed);
+        self.pending::<C>(id, Err(JdwpError::NotSent { command: C::NAME, reason }), REPLY_TIMEOUT)
+    }
+
+    pub fn link(&self) -> &Link {
+        &self.shared.link
     }
 
     /// Closes the socket and fails every command in flight.
@@ -97,6 +108,16 @@ impl Client {
         self.shared.ended().await;
     }
 
+    fn pending<C: Command>(
+        &self,
+        id: u32,
+        reply: Result<oneshot::Receiver<Outcome>, JdwpError>,
+        timeout: Duration,
+    ) -> Pending<C::Reply> {
+        let (shared, sizes) = (self.shared.clone(), self.sizes);
+        Pending { id, command: C::NAME, reply, timeout, timer: None, shared, sizes, decoded: PhantomData }
+    }
+
     fn enqueue<C: Command>(&self, id: u32, command: &C) -> Result<oneshot::Receiver<Outcome>, JdwpError> {
         let not_sent = |reason| JdwpError::NotSent { command: C::NAME, reason };
         if let Some(reason) = command.hazard() {
@@ -106,7 +127,7 @@ impl Client {
         command.encode(&mut writer);
         let bytes = packet::command(id, C::SET, C::NUMBER, &writer.bytes).ok_or(not_sent("it is over 64 MiB"))?;
         let (sender, receiver) = oneshot::channel();
-        self.shared.waiting().insert(id, sender);
+        self.shared.waiting().insert(id, (sender, self.shared.link.depart()));
         // The lost command could be a resume, and hanging up is the one sure way to let the JVM go.
         if self.outgoing.try_send(bytes).is_err() {
             self.shared.close("the JVM stopped reading commands".to_owned());
@@ -122,7 +143,7 @@ impl Drop for Client {
 }
 
 impl Shared {
-    fn waiting(&self) -> MutexGuard<'_, HashMap<u32, oneshot::Sender<Outcome>>> {
+    fn waiting(&self) -> MutexGuard<'_, Waiting> {
         self.waiting.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -166,7 +187,12 @@ async fn receive(
     let mut stream = BufReader::with_capacity(64 << 10, stream);
     loop {
         match packet::read(&mut stream).await? {
-            Packet::Reply { id, outcome } => drop(shared.waiting().remove(&id).map(|waiter| waiter.send(outcome))),
+            Packet::Reply { id, outcome } => {
+                if let Some((waiter, departure)) = shared.waiting().remove(&id) {
+                    shared.link.arrive(&departure);
+                    drop(waiter.send(outcome));
+                }
+            }
             Packet::Events(body) => publish(events, &body, sizes)?,
             Packet::Other => {}
         }

@@ -7,6 +7,7 @@ mod event;
 #[cfg(test)]
 mod fuzz;
 mod ids;
+mod link;
 pub mod modified_utf8;
 mod packet;
 mod value;
@@ -16,6 +17,7 @@ pub use client::{Client, Pending};
 pub use error::{ErrorCode, JdwpError};
 pub use event::{Detail, Event, EventKind, EventSet, Modifier, StepDepth, StepSize, SuspendPolicy};
 pub use ids::{ClassId, FieldId, FrameId, Location, MethodId, ObjectId, RequestId, ThreadId, TypeTag};
+pub use link::Link;
 pub use packet::MAX_PACKET_SIZE;
 pub use value::{ArrayRegion, ObjectKind, Untagged, Utf16, Value};
 pub use wire::Decode;

@@ -9,7 +9,7 @@ use hotproof_jdwp::ThreadId;
 
 use super::{Client, Desk, count, inspection, threads};
 use crate::error::{DebuggerError, Result};
-use crate::mirror::Glance;
+use crate::mirror::{Glance, budget};
 use crate::session::Session;
 use crate::sources::ECHOED_LENGTH;
 use crate::suspension::HeldStop;
@@ -18,15 +18,18 @@ use crate::values::{self, Page};
 const FRAMES_AT_A_STOP: usize = 5;
 const MAX_THIS_FIELDS: usize = 30;
 const MAX_UNSEEN_LISTED: usize = 20;
+const HURRIED: &str = "The link is slow, so some previews are cut short. jdwp_get_locals waits for all of them.";
 
 /// How much of a stop is described.
 #[derive(Clone, Copy)]
 pub struct Depth {
     frames: usize,
     with_fields: bool,
+    /// Its previews are cut short on a slow link.
+    is_hurried: bool,
 }
 
-pub const USUAL: Depth = Depth { frames: FRAMES_AT_A_STOP, with_fields: false };
+pub const USUAL: Depth = Depth { frames: FRAMES_AT_A_STOP, with_fields: false, is_hurried: true };
 
 fn no_stop() -> ToolError {
     ToolError::new(ErrorCode::NoStop, "No thread is stopped.")
@@ -115,9 +118,18 @@ impl Desk {
         let (all, Some(top), Some(variables)) = (&glance.frames, glance.frames.first(), &glance.top) else {
             return Ok(());
         };
-        let (frames, locals, source, marks) = tokio::try_join!(
+        let locals = async {
+            let shown = inspection::show_all(session, &variables.named);
+            let (locals, is_short) = if depth.is_hurried {
+                budget::within(session.client.link(), shown).await
+            } else {
+                (shown.await, false)
+            };
+            Ok((locals?, is_short))
+        };
+        let (frames, (locals, is_short), source, marks) = tokio::try_join!(
             threads::top_frames(session, all, depth.frames),
-            inspection::show_all(session, &variables.named),
+            locals,
             self.source_at(session, top.location),
             self.marks(),
         )?;
@@ -125,6 +137,7 @@ impl Desk {
         stop.source_line = source.as_ref().and_then(|source| source.excerpt(line?, ECHOED_LENGTH));
         stop.notes
             .extend(variables.hidden.map(str::to_owned).into_iter().chain(source.and_then(|source| source.warning())));
+        stop.notes.extend(is_short.then(|| HURRIED.to_owned()));
         (stop.frames, stop.frame_count, stop.locals, stop.marks) = (frames, count(all.len()), locals, marks);
         if let Some(this) = variables.this.object().filter(|_| depth.with_fields) {
             let fields = values::expand(session, this, Page { offset: 0, limit: MAX_THIS_FIELDS, raw: true }).await?;
@@ -138,7 +151,7 @@ impl Desk {
     pub async fn current_stop(&self, input: ContextInput, client: Client) -> Result<Stop> {
         let session = self.session()?;
         let frames = input.max_frames.filter(|most| *most > 0).map_or(FRAMES_AT_A_STOP, |most| most.min(500) as usize);
-        let depth = Depth { frames, with_fields: input.include_this_fields != Some(false) };
+        let depth = Depth { frames, with_fields: input.include_this_fields != Some(false), is_hurried: false };
         let held = session.suspensions.read(|ledger| ledger.current(client.id)).ok_or_else(no_stop)?;
         Ok(self.present(&session, &held, client.id, depth).await?.ok_or_else(no_stop)?)
     }

@@ -12,7 +12,7 @@ use hotproof_jdwp::{ClassId, ErrorCode, FieldId, Location, MethodId, ObjectId};
 use parking_lot::Mutex;
 use tokio::sync::OnceCell;
 
-use super::{Directory, written_in};
+use super::{Directory, budget, written_in};
 use crate::error::{DebuggerError, Result, unless};
 use crate::session::Session;
 
@@ -112,6 +112,7 @@ impl Session {
     /// Fails with CLASS_NOT_PREPARED for a class that is loaded but not linked.
     pub async fn class(&self, class: ClassId) -> Result<Arc<ClassInfo>> {
         let fetch = async {
+            budget::note_new_class(self.client.link());
             let (superclass, source_file) =
                 (self.send(class_type::Superclass { class }), self.send(reference_type::SourceFile { class }));
             let (signatures, modifiers, loader, interfaces, fields, methods) = tokio::try_join!(

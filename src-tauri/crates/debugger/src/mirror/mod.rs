@@ -1,6 +1,7 @@
 //! Reading the target without running any of its code: classes, objects and frames, and the ids that clients see.
 
 mod added;
+pub mod budget;
 mod classes;
 mod frames;
 mod glance;

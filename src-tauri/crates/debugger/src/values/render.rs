@@ -3,14 +3,14 @@
 use futures_util::future::{BoxFuture, try_join_all};
 use hotproof_api::debug::{ObjectRef, Variable};
 use hotproof_java::print::{escaped, floating, one_line};
-use hotproof_jdwp::commands::object;
+use hotproof_jdwp::commands::{object, string};
 use hotproof_jdwp::{ObjectId, ObjectKind, Value};
 
 use super::Size;
 use super::object::{Object, Reader, instance_fields, is_fatal, tolerate};
 use super::walk::{Contents, Item};
 use crate::error::{Result, unless_gone};
-use crate::mirror::{AddedValue, modifier};
+use crate::mirror::{AddedValue, budget, modifier};
 
 /// An object inside this many others shows no fields or elements.
 const MAX_DEPTH: usize = 3;
@@ -87,12 +87,22 @@ impl Reader<'_> {
                         Ok(Some(text)) => return Ok(text),
                         Ok(None) => "collected".to_owned(),
                         Err(error) if is_fatal(&error) => return Err(error),
+                        Err(error) if budget::is_spent(&error) => return Ok(self.unread(id, within).await),
                         Err(error) => format!("unreadable: {}", cut(&error.to_string(), room)),
                     };
                     format!("Object#{} ({why})", self.session.handles.of_object(id))
                 }
             })
         })
+    }
+
+    /// As much as is known of an object without asking the JVM.
+    async fn unread(&self, id: ObjectId, within: &[ObjectId]) -> String {
+        let heading = async {
+            let object = Object { id, lineage: vec![self.session.class_of(id).await?] };
+            self.heading(&object, !within.is_empty()).await
+        };
+        heading.await.unwrap_or_else(|_| format!("Object#{}", self.session.handles.of_object(id))) + " …"
     }
 
     pub async fn string(&self, id: ObjectId, room: usize) -> Result<String> {
@@ -117,7 +127,8 @@ impl Reader<'_> {
         if let Some((level, ())) = object.nearest(|class| (class == "java.lang.Enum").then_some(()))
             && let Some(name) = self.view(&object, level).await?.link("name")?
         {
-            return self.bare(name, room).await;
+            // A constant's name is short, so it is safe to ask for all of it, which saves two round trips.
+            return Ok(cut(&one_line(&self.session.send(string::Text { string: name }).await?), room));
         }
         let heading = self.heading(&object, !within.is_empty()).await?;
         if within.contains(&id) || within.len() > MAX_DEPTH {
@@ -148,10 +159,14 @@ impl Reader<'_> {
     }
 
     async fn preview(&self, object: &Object, room: usize, within: &[ObjectId]) -> Result<String> {
-        if let Some(contents) = tolerate(self.contents(object).await)?.flatten()
-            && let Some(text) = tolerate(self.first_elements(object, &contents, room, within).await)?
-        {
-            return Ok(text);
+        if let Some(contents) = tolerate(self.contents(object).await)?.flatten() {
+            let elements = match (self.first_elements(object, &contents, room, within).await, contents.size) {
+                (Err(error), Some(size)) if budget::is_spent(&error) => Some(format!("size={size} …")),
+                (elements, _) => tolerate(elements)?,
+            };
+            if let Some(text) = elements {
+                return Ok(text);
+            }
         }
         let directory = &self.session.directory().await?;
         let declared = (object.lineage.iter())
