@@ -35,7 +35,9 @@ const NESTED = {
     quantity: "3",
     sku: `"sku ${number}"`,
     parcel: expect.stringContaining("{grams=250, "),
-    order: expect.stringMatching(/^Object \(bench.Order\) \{customer=Object \(String\) …, items=Object \(ArrayList\) …\}$/),
+    order: expect.stringMatching(
+      /^Object \(bench.Order\) \{customer=Object \(String\) …, items=Object \(ArrayList\) …\}$/,
+    ),
     items: expect.stringMatching(/^Object \(java.util.ArrayList\) (size=2 )?…$/),
   }),
   whole: {

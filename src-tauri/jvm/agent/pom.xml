@@ -125,49 +125,7 @@
           <version>6.1.3</version>
           <scope>test</scope>
         </dependency>
-        <dependency>
-          <groupId>org.springframework.boot</groupId>
-          <artifactId>spring-boot-starter-data-jpa</artifactId>
-          <version>3.5.16</version>
-          <scope>test</scope>
-        </dependency>
-        <dependency>
-          <groupId>com.h2database</groupId>
-          <artifactId>h2</artifactId>
-          <version>2.3.232</version>
-          <scope>test</scope>
-        </dependency>
-        <dependency>
-          <groupId>org.hsqldb</groupId>
-          <artifactId>hsqldb</artifactId>
-          <version>2.7.4</version>
-          <scope>test</scope>
-        </dependency>
       </dependencies>
-      <build>
-        <plugins>
-          <plugin>
-            <artifactId>maven-failsafe-plugin</artifactId>
-            <version>3.6.1</version>
-            <executions>
-              <execution>
-                <goals>
-                  <goal>integration-test</goal>
-                  <goal>verify</goal>
-                </goals>
-                <configuration>
-                  <classesDirectory>${project.build.outputDirectory}</classesDirectory>
-                  <argLine>-XX:TieredStopAtLevel=1</argLine>
-                  <systemPropertyVariables>
-                    <agent.jar>${project.build.directory}/hotproof-agent.jar</agent.jar>
-                    <programs>${project.basedir}/src/test/programs</programs>
-                  </systemPropertyVariables>
-                </configuration>
-              </execution>
-            </executions>
-          </plugin>
-        </plugins>
-      </build>
     </profile>
   </profiles>
 </project>

@@ -5,16 +5,14 @@ use hotproof_jdwp::{FieldId, ObjectId, Value};
 use parking_lot::Mutex;
 
 use crate::agent_classes::CALLS;
-use crate::error::{DebuggerError, Result, unless_gone};
+use crate::error::{DebuggerError, Result};
 use crate::inspect;
 use crate::session::Session;
 
 #[derive(Default)]
 pub struct RunningCalls {
-    /// The AtomicReference to the list of calls, and its field.
+    /// The AtomicLong that counts the calls, and its field.
     holder: Mutex<Option<(ObjectId, FieldId)>>,
-    /// A list that was found empty. Lists are replaced, never changed.
-    empty: Mutex<Option<ObjectId>>,
 }
 
 fn other_version() -> DebuggerError {
@@ -24,15 +22,10 @@ fn other_version() -> DebuggerError {
 impl Session {
     pub async fn agent_runs_a_call(&self) -> Result<bool> {
         let Some((holder, field)) = self.holder_of_calls().await? else { return Ok(false) };
-        let list = inspect::read_field(self, holder, field).await?.object().ok_or_else(other_version)?;
-        if *self.running_calls.empty.lock() == Some(list) {
-            return Ok(false);
+        match inspect::read_field(self, holder, field).await? {
+            Value::Long(epoch_and_count) => Ok(epoch_and_count as i32 > 0),
+            _ => Err(other_version()),
         }
-        let count = async { self.array_length(self.referent(list, "calls").await?.ok_or_else(other_version)?).await };
-        // A list that was collected meanwhile has been replaced, so calls are coming and going.
-        let is_empty = unless_gone(count.await)? == Some(0);
-        *self.running_calls.empty.lock() = is_empty.then_some(list);
-        Ok(!is_empty)
     }
 
     async fn holder_of_calls(&self) -> Result<Option<(ObjectId, FieldId)>> {

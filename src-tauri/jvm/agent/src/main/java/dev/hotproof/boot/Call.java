@@ -3,6 +3,7 @@ package dev.hotproof.boot;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 
@@ -14,8 +15,9 @@ public final class Call {
     final Owners.Ticket ticket = new Owners.Ticket();
     /** The key of the HTTP request that this call is, until its server is done with it. */
     final AtomicReference<Object> request = new AtomicReference<>();
-    final IdentityTable<PoolLedger> pools = new IdentityTable<>(1 << 6);
-    volatile boolean ended;
+    /** Null until it has handed out work. */
+    final AtomicReference<IdentityTable<PoolLedger>> pools = new AtomicReference<>();
+    final AtomicBoolean ended = new AtomicBoolean();
     volatile boolean handedOut;
     /** When it replied, if it lingers for the work that it handed out; else 0. */
     volatile long repliedAt;
@@ -36,7 +38,8 @@ public final class Call {
         count.incrementAndGet();
     }
 
-    Map<Integer, Long> counts() {
+    /** How often it has hit each counter. */
+    public Map<Integer, Long> counts() {
         Map<Integer, Long> snapshot = new TreeMap<>();
         for (Integer counter : Counters.LASTING) {
             snapshot.put(counter, 1L);

@@ -2,6 +2,7 @@ package dev.hotproof.boot;
 
 import java.util.Arrays;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 
 /** The calls that are running, and which of them each thread is working for. */
@@ -23,22 +24,16 @@ public final class Calls {
         }
     }
 
-    static final class ThreadState {
+    /** Only its own thread uses it. */
+    public static final class ThreadState {
+        /** The agent's own state for this thread. */
+        public Object attachment;
+
         int epoch;
         Scope scope;
         boolean inPoolTask;
-    }
 
-    /** Replaced whole, with no lock: a debugger may hold a thread anywhere, and every request begins and ends a call. */
-    private static final class Running {
-        final Call[] calls;
-        /** Hooks sleep between calls and so miss the ends of scopes. A new epoch discards the scopes left open. */
-        final int epoch;
-
-        Running(Call[] calls, int epoch) {
-            this.calls = calls;
-            this.epoch = epoch;
-        }
+        private ThreadState() {}
     }
 
     static final Owners OWNERS = new Owners();
@@ -46,71 +41,103 @@ public final class Calls {
     private static final long LINGER_MILLIS = 60_000;
     private static final int MOST_LINGERING = 8;
     private static final ThreadLocal<ThreadState> STATES = new ThreadLocal<>();
-    /** The debugger reads this and {@link Running#calls} by name. */
-    private static final AtomicReference<Running> RUNNING = new AtomicReference<>(new Running(new Call[0], 0));
+    private static final long ONE_EPOCH = 1L << 32;
+    /**
+     * How many calls run, in the low half, which the debugger reads by this name. Hooks sleep between calls and so miss
+     * the ends of scopes, so the high half counts epochs: a new one discards the scopes left open.
+     */
+    private static final AtomicLong RUNNING = new AtomicLong();
+    /** The running calls that have handed out work. Replaced whole, with no lock: a debugger may hold a thread anywhere. */
+    private static final AtomicReference<Call[]> SPREAD = new AtomicReference<>(new Call[0]);
 
     private Calls() {}
 
     public static boolean anyRunning() {
-        return running().length > 0;
+        return (int) RUNNING.get() > 0;
     }
 
-    static Call[] running() {
-        return RUNNING.get().calls;
+    static Call[] spread() {
+        return SPREAD.get();
     }
 
     public static Call begin(Object attachment) {
         Call call = new Call(attachment);
-        FastProbe.hasCalls = true;
-        for (;;) {
-            Running before = RUNNING.get();
-            Call[] calls = Arrays.copyOf(before.calls, before.calls.length + 1);
-            calls[calls.length - 1] = call;
-            if (RUNNING.compareAndSet(before, new Running(calls, calls.length == 1 ? before.epoch + 1 : before.epoch))) {
-                return call;
+        if (!FastProbe.hasCalls) {
+            FastProbe.hasCalls = true;
+        }
+        long before;
+        do {
+            before = RUNNING.get();
+        } while (!RUNNING.compareAndSet(before, before + ((int) before == 0 ? ONE_EPOCH + 1 : 1)));
+        return call;
+    }
+
+    /** Ends the call on every thread. */
+    public static void end(Call call) {
+        if (call.ended.compareAndSet(false, true)) {
+            RUNNING.decrementAndGet();
+            call.ticket.call = null;
+            if (call.handedOut) {
+                withdraw(call);
             }
         }
     }
 
-    /** Ends the call on every thread, and returns how often it hit each counter. */
-    public static Map<Integer, Long> end(Call call) {
-        call.ended = true;
-        for (;;) {
-            Running before = RUNNING.get();
-            Call[] calls = new Call[before.calls.length];
-            int kept = 0;
-            for (Call other : before.calls) {
-                if (other != call) {
-                    calls[kept++] = other;
-                }
-            }
-            if (RUNNING.compareAndSet(before, new Running(Arrays.copyOf(calls, kept), before.epoch))) {
-                break;
-            }
-        }
-        call.ticket.call = null;
+    /** Call before any of its work reaches another thread. */
+    static void handOut(Call call) {
         if (call.handedOut) {
-            call.pools.clear();
+            return;
         }
-        return call.counts();
+        call.pools.compareAndSet(null, new IdentityTable<>(1 << 6));
+        Call[] before;
+        Call[] after;
+        do {
+            before = SPREAD.get();
+            after = without(before, call, 1);
+            after[after.length - 1] = call;
+        } while (!SPREAD.compareAndSet(before, after));
+        call.handedOut = true;
+        if (call.ended.get()) {
+            withdraw(call);
+        }
+    }
+
+    private static void withdraw(Call call) {
+        Call[] before;
+        do {
+            before = SPREAD.get();
+        } while (!SPREAD.compareAndSet(before, without(before, call, 0)));
+        call.pools.get().clear();
+    }
+
+    private static Call[] without(Call[] calls, Call call, int room) {
+        Call[] others = new Call[calls.length];
+        int kept = 0;
+        for (Call other : calls) {
+            if (other != call) {
+                others[kept++] = other;
+            }
+        }
+        return Arrays.copyOf(others, kept + room);
     }
 
     /**
-     * Returns the counts as {@link #end} does. A call that has handed out work ends only a while later, so that the
+     * Ends the call, and returns its counts. A call that has handed out work ends only a while later, so that the
      * records of a task that outlasts the reply still carry its id.
      */
     public static Map<Integer, Long> reply(Call call) {
-        if (!call.handedOut) {
-            return end(call);
+        if (call.handedOut) {
+            call.repliedAt = System.currentTimeMillis();
+            endLingering(MOST_LINGERING);
+        } else {
+            end(call);
         }
-        call.repliedAt = System.currentTimeMillis();
-        endLingering(MOST_LINGERING);
         return call.counts();
     }
 
     /** Ends the calls that replied long ago, and all but the newest {@code kept} of the others that have replied. */
     public static void endLingering(int kept) {
-        Call[] calls = running();
+        Call[] calls = spread();
         for (int i = calls.length - 1, newer = 0; i >= 0; i--) {
             long repliedAt = calls[i].repliedAt;
             if (repliedAt != 0 && (++newer > kept || System.currentTimeMillis() - repliedAt > LINGER_MILLIS)) {
@@ -125,7 +152,7 @@ public final class Calls {
             return null;
         }
         Scope scope = state().scope;
-        return scope == null || scope.call == null || scope.call.ended ? null : scope.call;
+        return scope == null || scope.call == null || scope.call.ended.get() ? null : scope.call;
     }
 
     /** Makes this thread work for {@code call}, or for none, until {@link #leave} is given the same key. */
@@ -149,24 +176,37 @@ public final class Calls {
         return OWNERS.get(task);
     }
 
+    /** Without the scopes of an earlier epoch. */
     static ThreadState state() {
-        ThreadState state = STATES.get();
-        int epoch = RUNNING.get().epoch;
-        if (state == null) {
-            state = new ThreadState();
-            state.epoch = epoch;
-            Thread thread = Thread.currentThread();
-            Call starter = ownerOf(thread);
-            if (starter != null) {
-                OWNERS.put(thread, null);
-                state.scope = new Scope(state, starter, null);
-            }
-            STATES.set(state);
-        } else if (state.epoch != epoch) {
+        ThreadState state = local();
+        int epoch = epoch();
+        if (state.epoch != epoch) {
             state.epoch = epoch;
             state.scope = null;
             state.inPoolTask = false;
         }
         return state;
+    }
+
+    public static ThreadState local() {
+        ThreadState state = STATES.get();
+        return state != null ? state : firstState();
+    }
+
+    private static ThreadState firstState() {
+        ThreadState state = new ThreadState();
+        state.epoch = epoch();
+        Thread thread = Thread.currentThread();
+        Call starter = ownerOf(thread);
+        if (starter != null) {
+            OWNERS.put(thread, null);
+            state.scope = new Scope(state, starter, null);
+        }
+        STATES.set(state);
+        return state;
+    }
+
+    private static int epoch() {
+        return (int) (RUNNING.get() >>> 32);
     }
 }

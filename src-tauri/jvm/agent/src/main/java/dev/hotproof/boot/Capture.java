@@ -16,7 +16,7 @@ public final class Capture {
         /** Ends what {@link #logEnter} or {@link #printEnter} began, if either did. */
         void outputExit(Object key) throws Exception;
 
-        void jdbcEnter(int operation, Object target, Object first, Object second, Object third) throws Exception;
+        void jdbcEnter(int operation, int site, Object target, Object first, Object second, Object third) throws Exception;
 
         void jdbcExit(Object result, Throwable thrown) throws Exception;
     }
@@ -74,11 +74,11 @@ public final class Capture {
         }
     }
 
-    public static void jdbcEnter(int operation, Object target, Object first, Object second, Object third) {
+    public static void jdbcEnter(int operation, int site, Object target, Object first, Object second, Object third) {
         Listener current = listener;
         if (current != null) {
             try {
-                current.jdbcEnter(operation, target, first, second, third);
+                current.jdbcEnter(operation, site, target, first, second, third);
             } catch (Throwable lost) {
                 // See above.
             }

@@ -17,7 +17,7 @@ public final class Handoffs {
     public static void adopt(Object task) {
         Call call = Calls.current();
         if (call != null && task != null && !awaitsReply(Calls.ownerOf(task))) {
-            call.handedOut = true;
+            Calls.handOut(call);
             Calls.OWNERS.put(task, call);
         }
     }
@@ -76,19 +76,25 @@ public final class Handoffs {
             return;
         }
         Call current = Calls.current();
-        if (current != null && current.pools.get(pool) == null) {
-            current.handedOut = true;
-            try {
-                current.pools.putIfAbsent(pool, new PoolLedger(((Queue<?>) queue).toArray()));
-            } catch (RuntimeException unreadableQueue) {
-                // Without a ledger, this pool's plain Runnables are not counted.
-            }
+        if (current != null) {
+            Calls.handOut(current);
+            openLedger(current.pools.get(), pool, queue);
         }
-        for (Call call : Calls.running()) {
-            PoolLedger ledger = call.pools.get(pool);
+        for (Call call : Calls.spread()) {
+            PoolLedger ledger = call.pools.get().get(pool);
             if (ledger != null) {
                 ledger.submitted(task, call == current);
             }
+        }
+    }
+
+    private static void openLedger(IdentityTable<PoolLedger> pools, Object pool, Object queue) {
+        try {
+            if (pools.get(pool) == null) {
+                pools.putIfAbsent(pool, new PoolLedger(((Queue<?>) queue).toArray()));
+            }
+        } catch (RuntimeException unreadableQueue) {
+            // Without a ledger, this pool's plain Runnables are not counted.
         }
     }
 
@@ -98,8 +104,8 @@ public final class Handoffs {
             return;
         }
         Call owner = null;
-        for (Call call : Calls.running()) {
-            PoolLedger ledger = call.pools.get(pool);
+        for (Call call : Calls.spread()) {
+            PoolLedger ledger = call.pools.get().get(pool);
             if (ledger != null && ledger.claim(task)) {
                 owner = call;
             }

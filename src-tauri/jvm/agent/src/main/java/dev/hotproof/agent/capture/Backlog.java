@@ -1,22 +1,60 @@
 package dev.hotproof.agent.capture;
 
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 
-/** A bounded queue that never makes a producer wait. It drops its oldest entries, and counts them. */
+/**
+ * A bounded queue that never makes a producer wait. It drops its oldest entries, and counts them.
+ *
+ * <p>A producer pushes onto a chain, with one atomic write. The reader takes whole chains, and drops one without
+ * walking it. While nobody reads, two full chains are held, and the reader cuts them to the bound.
+ */
 final class Backlog {
-    private static final int WEIGHT_BITS = 40;
-    private static final long ONE_ENTRY = 1L << WEIGHT_BITS;
+    /** An entry, with the totals of the chain that it heads. */
+    private static final class Link {
+        final Entry entry;
+        final int weight;
+        final int chainSize;
+        final long chainWeight;
+        Link older;
 
-    private final Queue<Entry> entries = new ConcurrentLinkedQueue<>();
-    /** The number of entries above their weight, so that the program's threads contend for one word and not two. */
-    private final AtomicLong load = new AtomicLong();
+        Link(Entry entry, Link older) {
+            this.entry = entry;
+            this.older = older;
+            weight = entry.weight();
+            chainSize = older == null ? 1 : older.chainSize + 1;
+            chainWeight = older == null ? weight : older.chainWeight + weight;
+        }
+    }
+
+    /** What has been added since the reader last looked. */
+    private static final class Arrivals {
+        final Link newest;
+        /** The chain before, which is full. Null when there is none. */
+        final Link full;
+        final long dropped;
+
+        Arrivals(Link newest, Link full, long dropped) {
+            this.newest = newest;
+            this.full = full;
+            this.dropped = dropped;
+        }
+    }
+
+    private final AtomicReference<Arrivals> arrivals = new AtomicReference<>();
     private final AtomicLong dropped = new AtomicLong();
     private final int mostEntries;
     private final int mostWeight;
+
+    /** The reader's, oldest first: single entries, and after them chains that have not been walked. */
+    private final Deque<Link> singles = new ArrayDeque<>();
+    private final Deque<Link> chains = new ArrayDeque<>();
+    private int size;
+    private long weight;
 
     Backlog(int mostEntries, int mostWeight) {
         this.mostEntries = mostEntries;
@@ -24,11 +62,19 @@ final class Backlog {
     }
 
     void add(Entry entry) {
-        load.addAndGet(ONE_ENTRY + entry.weight());
-        entries.add(entry);
-        while (isOverfull() && poll() != null) {
-            dropped.incrementAndGet();
+        Arrivals before;
+        do {
+            before = arrivals.get();
+        } while (!arrivals.compareAndSet(before, with(before, entry)));
+    }
+
+    private Arrivals with(Arrivals before, Entry entry) {
+        if (before == null) {
+            return new Arrivals(new Link(entry, null), null, 0);
+        } else if (before.newest.chainSize < mostEntries && before.newest.chainWeight <= mostWeight) {
+            return new Arrivals(new Link(entry, before.newest), before.full, before.dropped);
         }
+        return new Arrivals(new Link(entry, null), before.newest, before.dropped + (before.full == null ? 0 : before.full.chainSize));
     }
 
     void lose(long count) {
@@ -37,40 +83,81 @@ final class Backlog {
 
     /** What is queued now, oldest first. */
     List<Entry> takeAll() {
-        return take(size());
+        return take(mostEntries);
     }
 
-    int size() {
-        return (int) (load.get() >> WEIGHT_BITS);
+    synchronized int size() {
+        keepNewest(mostEntries);
+        return size;
     }
 
-    List<Entry> take(int most) {
+    synchronized List<Entry> take(int most) {
+        keepNewest(mostEntries);
         List<Entry> taken = new ArrayList<>();
-        Entry entry;
-        for (int left = most; left > 0 && (entry = poll()) != null; left--) {
-            taken.add(entry);
+        while (taken.size() < most && size > 0) {
+            if (singles.isEmpty()) {
+                unchainOldest(mostEntries);
+            }
+            taken.add(removeOldest());
         }
         return taken;
     }
 
+    synchronized void keepNewest(int most) {
+        Arrivals arrived = arrivals.getAndSet(null);
+        if (arrived != null) {
+            lose(arrived.dropped);
+            append(arrived.full);
+            append(arrived.newest);
+        }
+        int before = size;
+        while (size > most || weight > mostWeight) {
+            if (singles.isEmpty()) {
+                unchainOldest(most);
+            } else {
+                removeOldest();
+            }
+        }
+        lose(before - size);
+    }
+
     long dropped() {
+        keepNewest(mostEntries);
         return dropped.get();
     }
 
     long takeDropped() {
+        keepNewest(mostEntries);
         return dropped.getAndSet(0);
     }
 
-    private boolean isOverfull() {
-        long now = load.get();
-        return now >> WEIGHT_BITS > mostEntries || now % ONE_ENTRY > mostWeight;
+    private void append(Link chain) {
+        if (chain != null) {
+            chains.add(chain);
+            size += chain.chainSize;
+            weight += chain.chainWeight;
+        }
     }
 
-    private Entry poll() {
-        Entry entry = entries.poll();
-        if (entry != null) {
-            load.addAndGet(-ONE_ENTRY - entry.weight());
+    /** Leaves out the entries that are past the bounds. */
+    private void unchainOldest(int most) {
+        Link link = chains.remove();
+        size -= link.chainSize;
+        weight -= link.chainWeight;
+        while (link != null && size < most && weight + link.weight <= mostWeight) {
+            singles.addFirst(link);
+            size++;
+            weight += link.weight;
+            Link older = link.older;
+            link.older = null;
+            link = older;
         }
-        return entry;
+    }
+
+    private Entry removeOldest() {
+        Link oldest = singles.remove();
+        size--;
+        weight -= oldest.weight;
+        return oldest.entry;
     }
 }

@@ -12,7 +12,8 @@ public final class CallRecords {
     /** Told of each statement on the thread that ran it. Its rows are known only later. */
     public volatile Consumer<Supplier<JsonObject>> onStatement;
 
-    final String invocationId;
+    public final String invocationId;
+
     /** Null when no reply waits for them. */
     final Backlog logs;
     final Backlog sql;

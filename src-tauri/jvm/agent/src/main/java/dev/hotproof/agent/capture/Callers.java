@@ -35,8 +35,8 @@ final class Callers {
     }
 
     /** This thread's stack, or null when it is not worth its cost. */
-    Throwable take(CallRecords call, String template) {
-        boolean wanted = call != null && call.hasReply() || rations[template.hashCode() & rations.length - 1].take(1) > 0;
+    Throwable take(CallRecords call, String template, long nowNanos) {
+        boolean wanted = call != null && call.hasReply() || rations[template.hashCode() & rations.length - 1].take(nowNanos);
         return wanted ? new Throwable() : null;
     }
 

@@ -23,12 +23,6 @@ enum Dialect {
 
     private static final int MOST_BOUND_ROWS = 10_000;
     private static final Pattern STATEMENT = Pattern.compile("(?i)\\s*(select|insert|update|delete|merge|with|call)\\s");
-    private static final ClassValue<Dialect> OF_CLASS = new ClassValue<Dialect>() {
-        @Override
-        protected Dialect computeValue(Class<?> type) {
-            return of(type.getName());
-        }
-    };
 
     private final String driverPackage;
     /** Chains of fields that lead from a prepared statement to its text. */
@@ -37,10 +31,6 @@ enum Dialect {
     Dialect(String driverPackage, String... templatePaths) {
         this.driverPackage = driverPackage;
         this.templatePaths = templatePaths;
-    }
-
-    static Dialect of(Class<?> type) {
-        return OF_CLASS.get(type);
     }
 
     /** UNKNOWN for a class of no known driver, such as a pool's wrapper. */

@@ -75,7 +75,8 @@ public final class JdbcHooks extends Hooks {
             }
             Advice.onReturn(method, () -> new Advice().top(Type.getReturnType(method.desc)).call(Capture.class, "jdbcReturn"));
             Advice.onThrow(type, method, new Advice().top(THROWABLE).call(Capture.class, "jdbcThrow"));
-            Advice.onEntry(method, new Advice().constant(operation.ordinal()).self()
+            int site = (type.name + method.name).hashCode() & JdbcType.SITES - 1;
+            Advice.onEntry(method, new Advice().constant(operation.ordinal()).constant(site).self()
                     .argument(method, 0).argument(method, 1).argument(method, 2).call(Capture.class, "jdbcEnter"));
         }
         return !methods.isEmpty();

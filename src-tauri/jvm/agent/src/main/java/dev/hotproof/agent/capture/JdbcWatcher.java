@@ -1,10 +1,7 @@
 package dev.hotproof.agent.capture;
 
-import dev.hotproof.agent.jvm.WeakIdentityMap;
 import java.lang.reflect.Proxy;
 import java.sql.BatchUpdateException;
-import java.sql.Connection;
-import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.Savepoint;
 import java.sql.Statement;
@@ -23,6 +20,7 @@ final class JdbcWatcher {
         Operation operation;
         int depth;
         Object target;
+        JdbcType type;
         Object first;
         /** What is being bound, or the name of a savepoint. */
         Object value;
@@ -34,8 +32,7 @@ final class JdbcWatcher {
         Object[][] bound;
     }
 
-    /** It outlives the calls, so that they cost no write to the thread's table. */
-    private static final class ThreadState {
+    static final class ThreadState {
         int depth;
         /** The depth of an outermost call that needs no frame, or 0. */
         int quietFrom;
@@ -44,21 +41,16 @@ final class JdbcWatcher {
 
     private final Session session;
     private final Callers callers;
-    private final ThreadLocal<ThreadState> threads = new ThreadLocal<>();
-    private final WeakIdentityMap<StatementState> statements = new WeakIdentityMap<>();
-    private final WeakIdentityMap<StatementState> cursors = new WeakIdentityMap<>();
+    private final OpenObjects statements = new OpenObjects();
+    private final OpenObjects cursors = new OpenObjects();
 
     JdbcWatcher(Session session, JdbcHooks hooks) {
         this.session = session;
         callers = new Callers(hooks.hooked());
     }
 
-    void enter(int code, Object target, Object first, Object second, Object third) {
-        ThreadState thread = threads.get();
-        if (thread == null) {
-            thread = new ThreadState();
-            threads.set(thread);
-        }
+    void enter(int code, int site, Object target, Object first, Object second, Object third) {
+        ThreadState thread = ThreadNotes.of(session).jdbc;
         thread.depth++;
         Operation operation = OPERATIONS[code];
         Frame frame = thread.frame;
@@ -69,14 +61,16 @@ final class JdbcWatcher {
             thread.quietFrom = thread.depth;
             return;
         } else if (frame == null) {
+            JdbcType type = JdbcType.at(site, target);
             // A pool rolls back what was left open when it gets a connection back.
-            if (operation == Operation.CLOSE && target instanceof Connection) {
+            if (operation == Operation.CLOSE && type.isConnection) {
                 return;
             }
             frame = new Frame();
             frame.operation = operation;
             frame.depth = thread.depth;
             frame.target = target;
+            frame.type = type;
             frame.first = first;
             thread.frame = frame;
             begin(frame, second, third);
@@ -85,8 +79,9 @@ final class JdbcWatcher {
             frame.first = first;
         }
         if (frame.operation.isTimed() && operation.isTimed() && frame.dialect == Dialect.UNKNOWN) {
-            frame.dialect = Dialect.of(target.getClass());
-            if (frame.operation != Operation.PREPARE && target instanceof PreparedStatement && !(frame.first instanceof String)) {
+            JdbcType type = JdbcType.at(site, target);
+            frame.dialect = type.dialect;
+            if (frame.operation != Operation.PREPARE && type.isPrepared && !(frame.first instanceof String)) {
                 frame.inner = target;
                 frame.bound = frame.dialect.boundValues(target, frame.operation == Operation.EXECUTE_BATCH);
             }
@@ -100,14 +95,15 @@ final class JdbcWatcher {
         } else if (frame.operation == Operation.SET_NULL) {
             frame.value = Literals.NULL;
         } else if (frame.operation.isTimed()) {
-            frame.value = frame.first instanceof Savepoint ? nameOf(frame.first) : null;
+            boolean namesSavepoint = frame.operation == Operation.ROLLBACK || frame.operation == Operation.RELEASE;
+            frame.value = namesSavepoint && frame.first instanceof Savepoint ? nameOf(frame.first) : null;
             frame.startedNanos = System.nanoTime();
         }
     }
 
     void exit(Object result, Throwable thrown) {
-        ThreadState thread = threads.get();
-        if (thread == null || thread.depth == 0) {
+        ThreadState thread = ThreadNotes.of(session).jdbc;
+        if (thread.depth == 0) {
             return;
         }
         Frame frame = thread.frame;
@@ -115,17 +111,17 @@ final class JdbcWatcher {
             if (thread.depth-- == thread.quietFrom) {
                 thread.quietFrom = 0;
             }
-            if (frame != null && frame.operation == Operation.PREPARE && result instanceof Statement && !Proxy.isProxyClass(result.getClass())) {
+            if (frame != null && frame.operation == Operation.PREPARE && result != null && !(result instanceof Proxy)) {
                 frame.inner = result;
             }
             return;
         }
         try {
-            if (frame.operation == Operation.NEXT || frame.operation == Operation.CLOSE && frame.target instanceof ResultSet) {
+            if (frame.operation == Operation.NEXT || frame.operation == Operation.CLOSE && frame.type.isResultSet) {
                 onResultSet(frame, result);
-            } else if (frame.target instanceof Statement) {
+            } else if (frame.type.isStatement) {
                 onStatement(frame, result, thrown);
-            } else if (frame.target instanceof Connection) {
+            } else if (frame.type.isConnection) {
                 onConnection(frame, result, thrown);
             }
         } finally {
@@ -142,7 +138,7 @@ final class JdbcWatcher {
                     record(frame, Command.Kind.PREPARED, String.valueOf(frame.first), thrown);
                 } else if (result != null) {
                     // A dynamic proxy has no hooks, so the calls that follow are first seen on what it wraps.
-                    Object statement = frame.inner != null && Proxy.isProxyClass(result.getClass()) ? frame.inner : result;
+                    Object statement = frame.inner != null && result instanceof Proxy ? frame.inner : result;
                     StatementState state = stateOf(statement);
                     // A pool that caches statements hands out the same one again.
                     state.clearValues();
@@ -209,7 +205,7 @@ final class JdbcWatcher {
                 state.clearValues();
                 break;
             case ADD_BATCH:
-                state.addToBatch(frame.target, frame.first);
+                state.addToBatch(frame.type, frame.first);
                 break;
             case CLEAR_BATCH:
                 state.clearBatch();
@@ -250,7 +246,7 @@ final class JdbcWatcher {
 
     private void executed(Frame frame, StatementState state, Object result, Throwable thrown) {
         state.settleLast();
-        Command command = complete(state.command(frame.target, frame.first), frame, state, 0);
+        Command command = complete(state.command(frame.type, frame.first), frame, state, 0);
         SqlEntry entry = new SqlEntry(execution(frame, command.template, 0), command, 0, thrown);
         if (thrown == null) {
             entry.awaitRows();
@@ -306,14 +302,15 @@ final class JdbcWatcher {
     }
 
     private SqlEntry.Execution execution(Frame frame, String template, int batchSize) {
-        double millis = (System.nanoTime() - frame.startedNanos) / 1e6;
+        long now = System.nanoTime();
+        double millis = (now - frame.startedNanos) / 1e6;
         SqlEntry.Execution execution = new SqlEntry.Execution();
         execution.dialect = frame.dialect;
         execution.startedAt = System.currentTimeMillis() - (long) millis;
         execution.millisEach = millis / Math.max(1, batchSize);
         execution.batchSize = batchSize;
         execution.callers = callers;
-        execution.stack = callers.take(Entry.currentCall(), template);
+        execution.stack = callers.take(Entry.currentCall(), template, now);
         return execution;
     }
 

@@ -94,7 +94,7 @@ final class Literals {
         } else if (value.getClass() == StringReader.class) {
             return peek((StringReader) value, length);
         }
-        Dialect maker = Dialect.of(value.getClass());
+        Dialect maker = JdbcType.of(value.getClass()).dialect;
         if (value instanceof java.sql.Array && maker == Dialect.POSTGRESQL) {
             return new Typed(value.toString(), ((java.sql.Array) value).getBaseTypeName() + "[]");
         } else if (value instanceof java.sql.Array && (maker == Dialect.H2 || maker == Dialect.HSQLDB)) {

@@ -14,12 +14,13 @@ enum LogLibrary {
     LOGBACK {
         @Override
         void read(LogEntry entry, Object logger, Object event, Object level, Object thrown) throws ReflectiveOperationException {
-            Object proxy = Reflect.call(event, "getThrowableProxy");
-            entry.fill(Reflect.call(event, "getLevel").toString(), (String) Reflect.call(event, "getLoggerName"),
-                    (String) Reflect.call(event, "getFormattedMessage"),
+            Logback getters = Logback.OF_EVENT.get(event.getClass());
+            Object proxy = getters.throwableProxy.invoke(event);
+            entry.fill(getters.level.invoke(event).toString(), (String) getters.loggerName.invoke(event),
+                    (String) getters.formattedMessage.invoke(event),
                     proxy == null ? null : (Throwable) Reflect.call(proxy, "getThrowable"));
             try {
-                entry.setMdc((Map<?, ?>) Reflect.call(event, "getMDCPropertyMap"));
+                entry.setMdc((Map<?, ?>) getters.mdc.invoke(event));
             } catch (ReflectiveOperationException noAdapter) {
                 // A logger context that the application built by hand may have no MDC.
             }
@@ -68,6 +69,33 @@ enum LogLibrary {
     /** Whether the record goes on to another library, whose level decides if it is logged. */
     boolean passesOn(Object logger) {
         return false;
+    }
+
+    private static final class Logback {
+        static final ClassValue<Logback> OF_EVENT = new ClassValue<Logback>() {
+            @Override
+            protected Logback computeValue(Class<?> event) {
+                try {
+                    return new Logback(event);
+                } catch (ReflectiveOperationException otherVersion) {
+                    throw new IllegalStateException(otherVersion);
+                }
+            }
+        };
+
+        final Method throwableProxy;
+        final Method level;
+        final Method loggerName;
+        final Method formattedMessage;
+        final Method mdc;
+
+        Logback(Class<?> event) throws ReflectiveOperationException {
+            throwableProxy = Reflect.accessible(event.getMethod("getThrowableProxy"));
+            level = Reflect.accessible(event.getMethod("getLevel"));
+            loggerName = Reflect.accessible(event.getMethod("getLoggerName"));
+            formattedMessage = Reflect.accessible(event.getMethod("getFormattedMessage"));
+            mdc = Reflect.accessible(event.getMethod("getMDCPropertyMap"));
+        }
     }
 
     private static final class Log4j {

@@ -29,7 +29,7 @@ final class OutputWatcher {
         }
     }
 
-    private static final class ThreadState {
+    static final class ThreadState {
         Frame top;
         boolean reading;
         Prints.Stream out;
@@ -39,7 +39,6 @@ final class OutputWatcher {
     private final Session session;
     private final LogHooks hooks;
     private final Prints prints;
-    private final ThreadLocal<ThreadState> states = new ThreadLocal<>();
 
     OutputWatcher(Session session, LogHooks hooks, Prints prints) {
         this.session = session;
@@ -90,8 +89,8 @@ final class OutputWatcher {
     }
 
     void exit(Object key) {
-        ThreadState state = states.get();
-        Frame frame = state == null ? null : state.top;
+        ThreadState state = state();
+        Frame frame = state.top;
         // A frame that a debugger popped has had no exit.
         while (frame != null && frame.key != key) {
             frame = frame.outer;
@@ -133,11 +132,6 @@ final class OutputWatcher {
     }
 
     private ThreadState state() {
-        ThreadState state = states.get();
-        if (state == null) {
-            state = new ThreadState();
-            states.set(state);
-        }
-        return state;
+        return ThreadNotes.of(session).output;
     }
 }

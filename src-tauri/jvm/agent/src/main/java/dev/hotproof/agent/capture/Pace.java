@@ -31,18 +31,22 @@ final class Pace {
         credit = burst;
     }
 
+    boolean isFlooded() {
+        return floodSecondsLeft > 0;
+    }
+
     /** Call before the count of the dropped is taken. */
     List<Entry> takeDue() {
         long now = System.nanoTime();
         double seconds = Math.min((now - lastAt) / 1e9, LONGEST_STEP_SECONDS);
         long dropped = backlog.dropped();
         boolean isFast = backlog.size() - lastLeft + dropped > seconds * FLOOD_PER_SECOND;
-        boolean floods = isFast && (floodSecondsLeft > 0 || dropped > 0 && credit < 1);
+        boolean floods = isFast && (isFlooded() || dropped > 0 && credit < 1);
         floodSecondsLeft = floods ? FLOOD_LASTS_SECONDS : floodSecondsLeft - seconds;
         if (floods) {
-            backlog.lose(backlog.take(backlog.size() - KEPT_IN_FLOOD).size());
+            backlog.keepNewest(KEPT_IN_FLOOD);
         }
-        credit = Math.min(burst, credit + seconds * perSecond * (floodSecondsLeft > 0 ? FLOOD_SHARE : 1));
+        credit = Math.min(burst, credit + seconds * perSecond * (isFlooded() ? FLOOD_SHARE : 1));
         List<Entry> due = backlog.take((int) Math.min(backlog.size(), credit));
         credit -= due.size();
         lastLeft = backlog.size();

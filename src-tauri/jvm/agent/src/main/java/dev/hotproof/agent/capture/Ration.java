@@ -13,15 +13,13 @@ final class Ration {
         spentUntil = System.nanoTime() - burstNanos;
     }
 
-    /** How many of those wanted are allowed now. */
-    int take(int wanted) {
-        long now = System.nanoTime();
-        long saved = Math.min(now - spentUntil, burstNanos);
-        int allowed = (int) Math.min(wanted, saved / nanosEach);
-        if (allowed <= 0) {
-            return 0;
+    /** Whether one more is allowed now. */
+    boolean take(long nowNanos) {
+        long saved = Math.min(nowNanos - spentUntil, burstNanos);
+        if (saved < nanosEach) {
+            return false;
         }
-        spentUntil = now - saved + allowed * nanosEach;
-        return allowed;
+        spentUntil = nowNanos - saved + nanosEach;
+        return true;
     }
 }

@@ -13,6 +13,7 @@ import java.util.concurrent.locks.LockSupport;
 public final class Recorder {
     private static final long FIRST_BACKEND_SECONDS = 60;
     private static final long SEND_EVERY_MILLIS = 50;
+    private static final long SEND_IN_FLOOD_MILLIS = 200;
     private static final long EXIT_MILLIS = 500;
 
     public final LogHooks logHooks = new LogHooks();
@@ -46,7 +47,7 @@ public final class Recorder {
                     current.stream(connection);
                 }
                 Calls.endLingering(Integer.MAX_VALUE);
-                pause(SEND_EVERY_MILLIS);
+                pause(current != null && current.isFlooded() ? SEND_IN_FLOOD_MILLIS : SEND_EVERY_MILLIS);
             }
         });
     }

@@ -23,6 +23,7 @@ final class Session implements Capture.Listener {
     private static final long WAIT_FOR_ROWS_NANOS = 50_000_000;
 
     final long since = System.currentTimeMillis();
+    final Object key = new Object();
 
     private final Backlog logs = new Backlog(MOST_ENTRIES, MOST_WEIGHT);
     private final Backlog sql = new Backlog(MOST_ENTRIES, MOST_WEIGHT);
@@ -59,8 +60,8 @@ final class Session implements Capture.Listener {
     }
 
     @Override
-    public void jdbcEnter(int operation, Object target, Object first, Object second, Object third) {
-        jdbc.enter(operation, target, first, second, third);
+    public void jdbcEnter(int operation, int site, Object target, Object first, Object second, Object third) {
+        jdbc.enter(operation, site, target, first, second, third);
     }
 
     @Override
@@ -111,6 +112,10 @@ final class Session implements Capture.Listener {
             ready++;
         }
         send(backend, logPace.takeDue(), awaitingRows.subList(0, ready));
+    }
+
+    synchronized boolean isFlooded() {
+        return logPace.isFlooded() || sqlPace.isFlooded();
     }
 
     /** Sends everything, for a query or for the reply of {@code finished}. */

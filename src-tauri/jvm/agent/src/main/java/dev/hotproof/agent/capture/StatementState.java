@@ -1,6 +1,5 @@
 package dev.hotproof.agent.capture;
 
-import java.sql.CallableStatement;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -51,7 +50,7 @@ final class StatementState {
     }
 
     /** {@code sql} is the first argument of the method that executes or batches it. */
-    Command command(Object statement, Object sql) {
+    Command command(JdbcType statement, Object sql) {
         if (sql instanceof String) {
             return new Command(Command.Kind.PLAIN, (String) sql, NO_VALUES);
         }
@@ -59,10 +58,10 @@ final class StatementState {
         for (int i = 0; outputs != null && i < bound.length; i++) {
             bound[i] = bound[i] == null && outputs.get(i) ? Literals.OUT : bound[i];
         }
-        return new Command(statement instanceof CallableStatement ? Command.Kind.CALLABLE : Command.Kind.PREPARED, template, bound);
+        return new Command(statement.isCallable ? Command.Kind.CALLABLE : Command.Kind.PREPARED, template, bound);
     }
 
-    void addToBatch(Object statement, Object sql) {
+    void addToBatch(JdbcType statement, Object sql) {
         if (++batchSize <= LARGEST_BATCH) {
             batch.add(command(statement, sql));
         }

@@ -49,8 +49,8 @@ public final class Exchanges implements Requests.Listener {
     private final ServerHooks hooks;
     private final BooleanSupplier mayHaveSwaps;
     private final Map<String, Expected> expected = new ConcurrentHashMap<>();
-    /** Everyone else's requests and their ids, oldest first. */
-    private final Map<Call, String> others = new LinkedHashMap<>();
+    /** Everyone else's requests by their ids, oldest first. */
+    private final Map<String, Call> others = new LinkedHashMap<>();
     private final AtomicInteger lastId = new AtomicInteger(ThreadLocalRandom.current().nextInt());
     private volatile Tally tally;
 
@@ -67,7 +67,7 @@ public final class Exchanges implements Requests.Listener {
 
     public synchronized void disconnected() {
         Requests.listener = null;
-        new ArrayList<>(others.keySet()).forEach(this::close);
+        new ArrayList<>(others.values()).forEach(this::close);
         for (Expected awaited : expected.values()) {
             end(awaited);
             if (awaited.call != null) {
@@ -141,21 +141,21 @@ public final class Exchanges implements Requests.Listener {
             return awaited.call;
         }
         if (others.size() >= MOST_OPEN) {
-            close(others.keySet().iterator().next());
+            close(others.values().iterator().next());
         }
         String id = "request-" + Long.toHexString(Integer.toUnsignedLong(lastId.incrementAndGet()) | 1L << 32).substring(1);
         Call call = Calls.begin(CallRecords.ofRequest(id));
-        others.put(call, id);
+        others.put(id, call);
         return call;
     }
 
     @Override
     public synchronized void close(Call call) {
-        String id = others.remove(call);
-        if (id != null) {
-            Map<Integer, Long> counts = Calls.end(call);
+        String id = ((CallRecords) call.attachment).invocationId;
+        if (others.remove(id, call)) {
+            Calls.end(call);
             if (mayHaveSwaps.getAsBoolean()) {
-                tally.add(id, counts);
+                tally.add(id, call.counts());
             }
             return;
         }
