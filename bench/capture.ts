@@ -3,6 +3,7 @@
 import { expect, onTestFinished, test } from "vitest";
 
 import { JDK17, type Jvm, Workspace } from "../tests/harness/index.ts";
+import { signalProcess } from "../tests/harness/processes.ts";
 import { machine, spread } from "./figures.ts";
 import { BuiltShop, QUOTE_PATH } from "./shop.ts";
 
@@ -33,7 +34,7 @@ class Contender {
   ) {}
 
   signal(signal: "SIGSTOP" | "SIGCONT"): void {
-    if (this.jvm.alive()) process.kill(Number(this.jvm.pid), signal);
+    if (this.jvm.alive()) signalProcess(this.jvm.pid, signal);
   }
 
   async round(shoppers: Jvm, { millis, connections, counts }: Round): Promise<void> {

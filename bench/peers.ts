@@ -7,6 +7,7 @@ import { expect, test } from "vitest";
 import { eventually, type Workspace } from "../tests/harness/index.ts";
 import { machine, spread } from "./figures.ts";
 import { COMMANDS, lineOf, programs, Server, startDepot } from "./servers.ts";
+import { timed } from "./stages.ts";
 
 const STARTS = 5;
 const SESSIONS = 3;
@@ -43,12 +44,6 @@ class Figures {
     console.log(machine());
     console.table(Object.fromEntries(Object.entries(this.#rows).map(([work, servers]) => [work, row(servers)])));
   }
-}
-
-async function timed<T>(work: () => Promise<T>): Promise<[number, T]> {
-  const began = performance.now();
-  const result = await work();
-  return [performance.now() - began, result];
 }
 
 /** Both of our processes map one file: `Rss` counts its pages in each, and `Pss` divides them among their users. */

@@ -2,8 +2,10 @@ package dev.hotproof.agent.bytes;
 
 import com.google.gson.JsonArray;
 import com.google.gson.JsonObject;
+import dev.hotproof.agent.bytes.Readings.Reading;
 import dev.hotproof.agent.channel.Json;
 import dev.hotproof.agent.jvm.Internals;
+import dev.hotproof.agent.jvm.Listing;
 import dev.hotproof.agent.jvm.LoadedClasses;
 import dev.hotproof.agent.jvm.Resources;
 import dev.hotproof.agent.jvm.WeakIdentityMap;
@@ -33,13 +35,6 @@ public final class ClassBytes {
     /** A well-formed class that nothing is named after: the JVM rejects it, and other agents can still parse it. */
     private static final byte[] WRONG_CLASS = wrongClass();
 
-    /** What the JVM presented for a class, or for an outdated cache the bytes that it was last given. */
-    private static final class Reading {
-        Class<?> type;
-        byte[] bytes;
-        boolean stale;
-    }
-
     /** The class that ends a rehearsal. */
     private static final class Curtain {}
 
@@ -51,6 +46,7 @@ public final class ClassBytes {
     private final Instrumentation instrumentation;
     private final List<Hooks> hooks;
     private final WeakIdentityMap<Map<String, History>> histories = new WeakIdentityMap<>();
+    private final Readings readings = new Readings();
     private final ThreadLocal<Reading> reading = new ThreadLocal<>();
     private final ThreadLocal<Class<?>> beingRedefined = new ThreadLocal<>();
     private volatile Thread swapper;
@@ -64,6 +60,7 @@ public final class ClassBytes {
     public void install() {
         hooks.forEach(Hooks::warmUp);
         history(null, "");
+        Listing.noteLoad();
         instrumentation.addTransformer(new Definitions(), false);
         instrumentation.addTransformer(new Retransformations(), true);
         Set<Class<?>> hookable = new LinkedHashSet<>();
@@ -153,14 +150,18 @@ public final class ClassBytes {
 
     /** Starts a retransformation and makes it fail while it parses, before it links, pauses or changes anything. */
     private Reading read(Class<?> type) {
-        Reading read = new Reading();
-        read.type = type;
+        Reading known = readings.of(type);
+        if (known != null) {
+            return known;
+        }
+        Reading read = new Reading(type);
         reading.set(read);
         try {
             retransform(type);
         } finally {
             reading.remove();
         }
+        readings.keep(read);
         return read;
     }
 
@@ -202,6 +203,7 @@ public final class ClassBytes {
         } finally {
             swapper = null;
             swapping = null;
+            readings.clear();
         }
     }
 
@@ -233,8 +235,12 @@ public final class ClassBytes {
                 beingRedefined.set(type);
                 return redefining(type, bytes);
             }
+            if (loader instanceof LoadedClasses.Scratch) {
+                return null;
+            }
+            Listing.noteLoad();
             Overlay over = overlay;
-            if (path == null || edits.isEmpty() && over == null || loader instanceof LoadedClasses.Scratch) {
+            if (path == null || edits.isEmpty() && over == null) {
                 return null;
             }
             String name = path.replace('/', '.');
@@ -282,7 +288,7 @@ public final class ClassBytes {
                 History history = history(type);
                 Version latest = history == null ? null : history.settle(type);
                 bytes = latest == null || latest.isIn(presented) ? presented : latest.bytes;
-                if (read != null && read.type == type) {
+                if (read != null && read.get() == type) {
                     read.bytes = latest == null || latest.overlay == null ? bytes : latest.overlay.without(bytes);
                     read.stale = bytes != presented;
                     return WRONG_CLASS;

@@ -6,6 +6,7 @@ import com.google.gson.JsonObject;
 import dev.hotproof.agent.channel.Json;
 import dev.hotproof.agent.channel.Refusal;
 import dev.hotproof.agent.jvm.Internals;
+import dev.hotproof.agent.jvm.Listing;
 import dev.hotproof.agent.jvm.LoadedClasses;
 import dev.hotproof.agent.jvm.Reflect;
 import dev.hotproof.agent.structure.Change;
@@ -143,6 +144,7 @@ public final class Swap {
 
     /** A class that was loading while the swap ran is in no list of loaded classes, yet has its old bytes. */
     private void catchUp() {
+        Listing.forget();
         try {
             redefineOutdated();
         } catch (ClassNotFoundException | UnmodifiableClassException | RuntimeException | LinkageError refused) {
@@ -154,6 +156,7 @@ public final class Swap {
         classes.edits.putAll(earlier);
         classes.edits.keySet().retainAll(earlier.keySet());
         Map<Class<?>, Version> loadedMeanwhile = new HashMap<>();
+        Listing.forget();
         loaded().forEach((name, copies) -> copies.forEach(type -> {
             if (isUpToDate(type) && classes.history(type).displaced != null) {
                 Edit before = earlier.get(name);

@@ -7,7 +7,6 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
 
 /** Finds the classes that are loaded, without loading any. */
 public final class LoadedClasses {
@@ -18,26 +17,7 @@ public final class LoadedClasses {
 
     /** Leaves out those of a loader that a restart has replaced. */
     public static List<Class<?>> all() {
-        return where(type -> true);
-    }
-
-    /** A large program has tens of thousands, so they are gone through once. */
-    private static List<Class<?>> where(Predicate<Class<?>> wanted) {
-        List<Class<?>> classes = new ArrayList<>();
-        List<Class<?>> restarters = new ArrayList<>();
-        for (Class<?> type : Internals.loadedClasses()) {
-            if (Restarts.isRestarter(type) && !(type.getClassLoader() instanceof Scratch)) {
-                restarters.add(type);
-            }
-            if (wanted.test(type) && !(type.getClassLoader() instanceof Scratch)) {
-                classes.add(type);
-            }
-        }
-        if (!restarters.isEmpty()) {
-            Restarts.follow(restarters);
-            classes.removeIf(type -> Restarts.isReplaced(type.getClassLoader()));
-        }
-        return classes;
+        return Listing.fresh().where(type -> true);
     }
 
     public static List<Class<?>> named(String name) {
@@ -50,7 +30,7 @@ public final class LoadedClasses {
         for (String name : names) {
             copies.put(name, new ArrayList<>());
         }
-        for (Class<?> type : where(loaded -> copies.containsKey(loaded.getName()))) {
+        for (Class<?> type : Listing.recent().where(loaded -> copies.containsKey(loaded.getName()))) {
             if (!Restarts.isShadowed(type)) {
                 copies.get(type.getName()).add(type);
             }

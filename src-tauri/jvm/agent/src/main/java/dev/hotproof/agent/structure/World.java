@@ -3,9 +3,11 @@ package dev.hotproof.agent.structure;
 import dev.hotproof.agent.bytes.ClassBytes;
 import dev.hotproof.agent.bytes.Overlay;
 import dev.hotproof.agent.jvm.Application;
+import dev.hotproof.agent.jvm.Listing;
 import dev.hotproof.agent.jvm.LoadedClasses;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -87,20 +89,16 @@ final class World {
     final View real = new View(this::shape);
 
     private final ClassBytes classes;
-    private final List<Class<?>> all = LoadedClasses.all();
-    /** By the name that {@code Class.getName} gives. */
-    private final Map<String, List<Class<?>>> copies = new HashMap<>(2 * all.size());
+    private final Listing listing = Listing.recent();
     private final Map<String, Optional<byte[]>> held = new HashMap<>();
+    /** With the classes of lambdas. Null until it is needed. */
+    private List<Class<?>> all;
 
     World(ClassBytes classes, ClassLoader application, Map<String, Lowered> lowered, Map<String, byte[]> requested) {
         this.classes = classes;
         this.application = application;
         this.lowered = lowered;
         this.requested = requested;
-        for (Class<?> type : all) {
-            List<Class<?>> same = copies.computeIfAbsent(type.getName(), name -> new ArrayList<>(1));
-            same.add(type.getClassLoader() == application ? 0 : same.size(), type);
-        }
     }
 
     /** The application's copy of a class, or null. */
@@ -110,7 +108,8 @@ final class World {
     }
 
     List<Class<?>> copies(String name) {
-        List<Class<?>> found = new ArrayList<>(copies.getOrDefault(name == null ? null : Names.dotted(name), Collections.emptyList()));
+        List<Class<?>> found = listing.copies(name == null ? null : Names.dotted(name));
+        found.sort(Comparator.comparing(type -> type.getClassLoader() != application));
         // A copy in a parent loader that a nearer one hides, as with Spring Boot's devtools, never runs.
         if (found.size() > 1 && found.get(0).getClassLoader() == application) {
             found.removeIf(type -> type.getClassLoader() != application && Application.delegatesTo(application, type.getClassLoader()));
@@ -119,6 +118,7 @@ final class World {
     }
 
     List<Class<?>> subtypes(Class<?> type) {
+        all = all == null ? LoadedClasses.all() : all;
         List<Class<?>> found = new ArrayList<>(all);
         found.removeIf(other -> other == type || !type.isAssignableFrom(other));
         return found;
