@@ -2,6 +2,7 @@
 
 import { expect, test } from "vitest";
 
+import { signalProcess } from "../harness/processes.ts";
 import { reservePort } from "./ports.ts";
 import { ownRig, type Rig, SOON } from "./rig.ts";
 
@@ -97,7 +98,7 @@ test("the target's death keeps breakpoints and history, for a reconnect after it
   const { rig, port, job, kept, breakpointId, objectId } = await busySession();
   const waiting = rig.ok("jdwp_resume_until_event");
   await job.result();
-  process.kill(Number(rig.jvm.pid), "SIGKILL");
+  signalProcess(rig.jvm.pid, "SIGKILL");
   expect(await waiting).toMatchObject({ status: "vm_death", text: expect.stringContaining("[VM_DEATH]") });
   const gone = await rig.ok("jdwp_resume_until_event");
   expect(gone).toMatchObject({ status: "vm_gone", text: expect.stringContaining("[VM_GONE]") });

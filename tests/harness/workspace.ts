@@ -40,6 +40,8 @@ export class Workspace {
   readonly env: Environment;
   readonly #scratch = realpathSync(mkdtempSync(join(tmpdir(), "hotproof-test-")));
   readonly #commands = new AbortController();
+  /** Those seen so far, since the line that names one leaves its bounded log. */
+  readonly #backends = new Map<number, string>();
   readonly #jvms: Jvm[] = [];
   readonly #sessions: McpSession[] = [];
 
@@ -141,8 +143,8 @@ export class Workspace {
   /** The backends of this home that are alive, from their logs, so that one which is shutting down counts too. */
   backends(): { pid: number; project: string }[] {
     const starts = [...this.backendLog().matchAll(/serving project=(.*) pid=(\d+)/g)];
-    const started = starts.map(([, project = "", pid]) => ({ pid: Number(pid), project }));
-    return started.filter(({ pid }) => isRunning(pid));
+    for (const [, project = "", pid] of starts) this.#backends.set(Number(pid), project);
+    return [...this.#backends].map(([pid, project]) => ({ pid, project })).filter(({ pid }) => isRunning(pid));
   }
 
   backendLog(): string {

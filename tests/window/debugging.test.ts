@@ -4,6 +4,7 @@ import { Key } from "selenium-webdriver";
 import { afterAll, beforeAll, expect, test } from "vitest";
 
 import { JDK17, type Jvm, type McpSession, Workspace } from "../harness/index.ts";
+import { signalProcess } from "../harness/processes.ts";
 import { Display } from "./display.ts";
 import { AppWindow, named } from "./window.ts";
 import { NOTICES, OPEN_FILE, rowsIn, STATE, workbenchIn } from "./workbench.ts";
@@ -449,7 +450,7 @@ test("a deadlock is marked among the threads, and Pause shows where the program 
 test("when the target dies at a stop, the window says so and what to do", async () => {
   jvm.send("7");
   await stoppedAt(MULTIPLY);
-  process.kill(Number(jvm.pid), "SIGKILL");
+  signalProcess(jvm.pid, "SIGKILL");
   await shown(STATE).toMatch(/has ended or disconnected$/);
   await shown("#debug").toContain("The JVM has gone Your breakpoints are kept.");
   await listed(`#source .current-line, #source .inline-value, ${BOUND}`).toEqual([]);
