@@ -13,13 +13,13 @@ interface Round {
   counts?: true;
 }
 
-const ROUNDS = 151;
+const ROUNDS = 101;
 const repeated = (times: number, round: Round) => Array.from({ length: times }, () => round);
 const SCHEDULE = [
   // One connection leaves a core to the JIT compiler, which then ends much sooner.
-  ...repeated(7, { millis: 5000, connections: 1 }),
-  ...repeated(3, { millis: 5000, connections: 4 }),
-  ...repeated(ROUNDS, { millis: 300, connections: 4, counts: true }),
+  ...repeated(10, { millis: 5000, connections: 1 }),
+  ...repeated(14, { millis: 5000, connections: 4 }),
+  ...repeated(ROUNDS, { millis: 500, connections: 4, counts: true }),
 ];
 
 /** A shop that is stopped between its turns, so that nothing which it has put off runs in the other's time. */
