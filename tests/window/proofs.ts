@@ -30,7 +30,7 @@ export function stepsIn(window: () => AppWindow) {
       const script = `return [...document.querySelectorAll(arguments[0] + " :is(button:enabled, option, [role=option])")]
         .find((element) => element.textContent.includes(arguments[1]))`;
       const { driver } = window();
-      await (await driver.wait(() => driver.executeScript<WebElement | null>(script, scope, text), 120_000))!.click();
+      await window().clickOn(() => driver.wait(() => driver.executeScript<WebElement>(script, scope, text), 120_000));
     },
   };
 }

@@ -5,7 +5,7 @@ import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 
-import { Builder, By, Key, until, type WebDriver, type WebElement } from "selenium-webdriver";
+import { Builder, By, error, Key, until, type WebDriver, type WebElement } from "selenium-webdriver";
 
 import { HOTPROOF_BIN } from "../harness/environment.ts";
 import { eventually } from "../harness/eventually.ts";
@@ -13,6 +13,7 @@ import { freePort } from "../harness/port.ts";
 import { end, started } from "./display.ts";
 
 const PATIENCE_MILLIS = 120_000;
+const MOST_ATTEMPTS = 20;
 const DESKTOP_BIN = join(dirname(HOTPROOF_BIN), "hotproof-desktop");
 const SIZES = { small: [1280, 720], large: [1920, 1080] } as const;
 
@@ -56,9 +57,9 @@ export class AppWindow {
         .withCapabilities({ browserName: "wry", "webkitgtk:browserOptions": options })
         .build();
       return new AppWindow(driver, server, profile);
-    } catch (error) {
+    } catch (failure) {
       await endWithWindow(server);
-      throw error;
+      throw failure;
     }
   }
 
@@ -74,20 +75,37 @@ export class AppWindow {
     return (await this.texts(selector)).join("\n");
   }
 
-  async click(selector: string): Promise<void> {
-    await (await this.find(By.css(selector))).click();
+  /** Does something with an element, which is looked for again if the page has redrawn it meanwhile. */
+  async use<T>(find: () => Promise<WebElement>, action: (element: WebElement) => Promise<T>): Promise<T> {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await action(await find());
+      } catch (failure) {
+        if (!(failure instanceof error.StaleElementReferenceError) || attempt === MOST_ATTEMPTS) throw failure;
+      }
+    }
+  }
+
+  click(selector: string): Promise<void> {
+    return this.clickOn(() => this.find(By.css(selector)));
+  }
+
+  clickOn(find: () => Promise<WebElement>): Promise<void> {
+    return this.use(find, (element) => element.click());
   }
 
   /** Presses the button that has this text. */
-  async press(text: string): Promise<void> {
-    await (await this.find(By.xpath(`//button[not(@disabled)][contains(., "${text}")]`))).click();
+  press(text: string): Promise<void> {
+    return this.clickOn(() => this.find(By.xpath(`//button[not(@disabled)][contains(., "${text}")]`)));
   }
 
   /** Replaces the text of a field. */
-  async fill(selector: string, text: string): Promise<void> {
-    const field = await this.find(By.css(selector));
-    await field.sendKeys(Key.chord(Key.CONTROL, "a"));
-    await field.sendKeys(text || Key.BACK_SPACE);
+  fill(selector: string, text: string): Promise<void> {
+    const find = () => this.find(By.css(selector));
+    return this.use(find, async (field) => {
+      await field.sendKeys(Key.chord(Key.CONTROL, "a"));
+      await field.sendKeys(text || Key.BACK_SPACE);
+    });
   }
 
   /** Types a key or a text, with these modifiers held, wherever the focus is. */

@@ -48,7 +48,7 @@ export function workbenchIn(window: () => AppWindow) {
       await steps.shown(CARET).toMatch(new RegExp(`^${line}:`));
       await focused(EDITOR).toBe(true);
     },
-    pick: async (selector: string, text: string) => (await element(selector, text)).click(),
+    pick: (selector: string, text: string) => window().clickOn(() => element(selector, text)),
     /** Fills in the open dialog by the names of its fields, sends it, and waits until it closes or objects. */
     answer: async (fields: Record<string, string> = {}) => {
       for (const [name, text] of Object.entries(fields)) await window().fill(`dialog [name=${name}]`, text);
