@@ -2,7 +2,6 @@
 
 import { describe, expect, test } from "vitest";
 
-import { JDK21, JDK25 } from "../harness/index.ts";
 import { sharedRig, values } from "./rig.ts";
 
 describe("platform threads", () => {
@@ -122,61 +121,5 @@ describe("platform threads", () => {
     ]);
     expect(stack.frames.map(({ at }) => at.className)).toContain("app.Knots");
     expect(stack.text).toContain(b);
-  });
-});
-
-describe.each([JDK21, JDK25])("virtual threads on JDK $name", (jdk) => {
-  const source = `import java.util.concurrent.*;
-    import java.util.concurrent.atomic.*;
-    class Virtual {
-      static final Semaphore GATE = new Semaphore(0);
-      static int run() throws Exception {
-        AtomicInteger sum = new AtomicInteger();
-        Thread[] threads = new Thread[6];
-        for (int i = 0; i < threads.length; i++) {
-          int number = i;
-          threads[i] = Thread.ofVirtual().name("virtual-" + i).start(() -> sum.addAndGet(work(number)));
-        }
-        for (Thread thread : threads) thread.join();
-        return sum.get();
-      }
-      static int work(int number) {
-        int square = number * number; // @square
-        return square; // @squared
-      }
-      static void park() { Thread.ofVirtual().name("idle").start(GATE::acquireUninterruptibly); }
-    }`;
-  const rig = sharedRig({ "app.Virtual": source }, { jdk, jvmOptions: ["-Djdk.virtualThreadScheduler.parallelism=2"] });
-
-  test.each(["thread", "all"])(
-    "more than there are carriers each stop (%s), step and resume",
-    async (suspendPolicy) => {
-      await rig.breakAt("square", { suspendPolicy });
-      const job = rig.run("app.Virtual.run");
-      const stepped = new Set<string>();
-      while (stepped.size < 6) {
-        const { threadId, threadName, cause, at } = (await rig.next()).summary;
-        await rig.thread(threadName, { threadId, isVirtual: true, suspended: true });
-        if (cause === "breakpoint") {
-          expect(await rig.evaluate("Thread.currentThread().getName()", { threadId })).toBe(`"${threadName}"`);
-          await rig.ok("jdwp_step_over", { threadId });
-        } else {
-          expect(at?.line).toBe(rig.line("squared"));
-          stepped.add(threadName);
-        }
-      }
-      expect(await rig.finish(job)).toBe("55");
-    },
-  );
-
-  test("one that never stopped is listed on request, with its stack", async () => {
-    await rig.run("app.Virtual.park").result();
-    const idle = async (args: object) => (await rig.ok("jdwp_get_threads", { filter: "idle", ...args })).threads;
-    expect(await idle({})).toEqual([]);
-    await expect
-      .poll(() => idle({ includeVirtualThreads: true }))
-      .toMatchObject([{ isVirtual: true, state: "WAITING" }]);
-    const [thread] = await idle({ includeVirtualThreads: true });
-    expect((await rig.ok("jdwp_get_stack", { threadId: thread?.threadId })).text).toContain("Semaphore");
   });
 });

@@ -48,6 +48,7 @@ impl Listener {
                     }
                     Some(greeted) = greetings.join_next() => if let Ok(Ok(session)) = greeted {
                         session.suspensions.wait_until(|ledger| ledger.vm_started).await?;
+                        session.learn_of_virtual_threads().await?;
                         return Ok(Debugger { session: session.into() });
                     },
                 }
@@ -109,7 +110,8 @@ pub(crate) async fn dial(host: &str, port: u16, limit: Duration) -> Result<Sessi
 async fn await_start_report(session: Session) -> Result<Session> {
     /// What a JVM that is embedded in another program costs, as it never has that class.
     const START_REPORT_TIMEOUT: Duration = Duration::from_secs(2);
-    if inspect::prepared_class(&session, "sun.launcher.LauncherHelper").await?.is_none() {
+    let launcher = inspect::prepared_class(&session, "sun.launcher.LauncherHelper");
+    if tokio::try_join!(launcher, session.learn_of_virtual_threads())?.0.is_none() {
         let reported = session.suspensions.wait_until(|ledger| ledger.vm_started);
         timeout(START_REPORT_TIMEOUT, reported).await.unwrap_or(Ok(()))?;
     }

@@ -15,7 +15,7 @@ use crate::classes::ClassIndex;
 use crate::compiled::SnippetCache;
 use crate::error::Result;
 use crate::eval::EvalCache;
-use crate::mirror::{ClassCache, Handles, PinCounts, RunningCalls, TopFrames, budget};
+use crate::mirror::{ClassCache, DeathWatches, Handles, PinCounts, RunningCalls, TopFrames, budget};
 use crate::probes::Probes;
 use crate::suspension::{Delivery, Suspensions};
 
@@ -32,6 +32,7 @@ pub struct Session {
     pub pins: PinCounts,
     pub top_frames: TopFrames,
     pub running_calls: RunningCalls,
+    pub death_watches: DeathWatches,
     pub evaluations: EvalCache,
     pub snippets: SnippetCache,
     pub classes: Mutex<ClassIndex>,
@@ -72,6 +73,7 @@ impl Session {
             pins: PinCounts::default(),
             top_frames: TopFrames::default(),
             running_calls: RunningCalls::default(),
+            death_watches: DeathWatches::default(),
             evaluations: EvalCache::default(),
             snippets: SnippetCache::default(),
             classes: Mutex::default(),
@@ -91,11 +93,16 @@ impl Session {
 
     /// The request is cleared also when the caller gives up before the JVM has answered.
     pub async fn request(&self, kind: EventKind, policy: SuspendPolicy, modifiers: Vec<Modifier>) -> Result<Request> {
+        let widens = policy == SuspendPolicy::All && kind != EventKind::VmDeath && self.has_virtual_threads();
+        let policy = if widens { SuspendPolicy::EventThread } else { policy };
         let reply = self.send(event_request::Set { kind, policy, modifiers });
-        let (client, all) = (self.client.clone(), self.requests.clone());
+        let (client, all, suspensions) = (self.client.clone(), self.requests.clone(), self.suspensions.clone());
         let setting = tokio::spawn(async move {
             let id = reply.await?;
             all.lock().insert((kind, id));
+            if widens {
+                suspensions.update(|ledger| ledger.widen(id));
+            }
             Ok(Request { id, kind, client, all })
         });
         setting.await.map_err(|_| crate::DebuggerError::detached())?

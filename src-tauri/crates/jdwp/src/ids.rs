@@ -49,7 +49,7 @@ impl From<ThreadId> for ObjectId {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct RequestId(pub i32);
 
 impl Encode for RequestId {

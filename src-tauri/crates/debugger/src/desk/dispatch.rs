@@ -84,6 +84,9 @@ impl Desk {
             self.read_probes().await;
         }
         let Some(thread) = delivery.set.thread() else { return Ok(()) };
+        if events.iter().any(|event| event.detail == Detail::ThreadDeath) {
+            session.death_watches.end(thread);
+        }
         if delivery.nested {
             self.suppress_probe(session, thread, events).await?;
             return self.suppress(session, thread, events).await;

@@ -114,13 +114,11 @@ impl Desk {
             return Err(ToolError::invalid(message).into());
         }
         let limit = input.limit.filter(|limit| *limit > 0).unwrap_or(20).min(200) as usize;
-        let counts = session.send(vm::InstanceCounts { classes: types.clone() }).await?;
+        let counts = session.instance_counts(types.clone()).await?;
         let mut found = Vec::new();
         for (class, _) in types.into_iter().zip(counts).filter(|(_, count)| *count > 0) {
             if found.len() <= limit {
-                found.extend(
-                    session.send(reference_type::Instances { class, limit: (limit + 1 - found.len()) as i32 }).await?,
-                );
+                found.extend(session.instances(class, (limit + 1 - found.len()) as i32).await?);
             }
         }
         let more = found.len() > limit;

@@ -71,16 +71,27 @@ impl Desk {
         client: Client,
     ) -> Result<Waited> {
         let session = self.session()?;
-        let lease = self.held(&session, self.chosen_thread(&session, id, client.id)?).await?;
+        let lease = self.held(&session, self.thread_to_move(&session, id, client).await?).await?;
         self.run(&session, lease, plan, wait == Some(true), client.id).await
+    }
+
+    async fn thread_to_move(&self, session: &Session, id: Option<ThreadRef>, client: Client) -> Result<ThreadId> {
+        let thread = self.chosen_thread(session, id, client.id)?;
+        session.prepare_to_move(thread).await?;
+        Ok(thread)
     }
 
     pub async fn pop_frame(self: &Arc<Self>, input: PopFrameInput, client: Client) -> Result<Waited> {
         let session = self.session()?;
-        let thread = self.chosen_thread(&session, input.thread_id, client.id)?;
+        let thread = self.thread_to_move(&session, input.thread_id, client).await?;
         let lease = self.held(&session, thread).await?;
         let index = input.frame_index.unwrap_or(0);
         let frame = session.frame(thread, index).await?.id;
+        if session.has_parked_frames(thread).await? {
+            let message = "No frame of this virtual thread can be popped, since it has blocked before. The JVM could \
+                           skip the method, in place of running it again.";
+            return Err(ToolError::invalid(message).hint("Resume and call it again.").into());
+        }
         let refusals = [ErrorCode::OPAQUE_FRAME, ErrorCode::NO_MORE_FRAMES];
         let frames = session.send(thread::Frames { thread, start: 0, length: -1 }).await?;
         let can_pop = (index as usize) < poppable(&frames);
@@ -109,7 +120,7 @@ impl Desk {
 
     pub async fn force_return(self: &Arc<Self>, input: ForceReturnInput, client: Client) -> Result<Waited> {
         let session = self.session()?;
-        let thread = self.chosen_thread(&session, input.thread_id, client.id)?;
+        let thread = self.thread_to_move(&session, input.thread_id, client).await?;
         let context = self.frame_context(&session, thread, 0).await?;
         let lease = context.frame.clone().map(|(lease, _)| lease).ok_or_else(DebuggerError::detached)?;
         let forcing =

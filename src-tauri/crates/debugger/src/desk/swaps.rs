@@ -138,6 +138,9 @@ async fn old_frames(session: &Session) -> Result<Vec<Reenterable>> {
         else {
             continue;
         };
+        if session.has_parked_frames(stop.thread).await? {
+            continue;
+        }
         found.push(Reenterable {
             thread_id: session.handles.of_thread(stop.thread),
             thread_name: stop.cause.thread_name.clone(),

@@ -6,7 +6,7 @@ use hotproof_api::debug::{
 };
 use hotproof_api::{ErrorCode, ToolError};
 use hotproof_java::types::Type;
-use hotproof_jdwp::commands::{self, reference_type, thread, vm};
+use hotproof_jdwp::commands::{self, thread, vm};
 use hotproof_jdwp::{ThreadId, Value};
 
 use super::probes::first_own_frame;
@@ -85,9 +85,10 @@ pub async fn all(session: &Session, search_heap: bool) -> Result<Vec<(ThreadId, 
     let (stops, hidden) = session.suspensions.read(|ledger| (ledger.stops(), ledger.kept_running.clone()));
     let mut others: std::collections::BTreeSet<_> = stops.iter().map(|stop| stop.thread).collect();
     if search_heap && let Some(class) = session.classes_of_type(&Type::class("java.lang.VirtualThread")).await?.pop() {
-        let found = session.send(reference_type::Instances { class: class.id, limit: MAX_VIRTUAL_THREADS }).await?;
+        let found = session.instances(class.id, MAX_VIRTUAL_THREADS).await?;
         others.extend(found.into_iter().filter_map(Value::object).map(|object| ThreadId(object.0)));
     }
+    session.suspensions.read(|ledger| others.retain(|thread| !ledger.has_ended(*thread)));
     let virtual_threads = others.into_iter().filter(|thread| !platform.contains(thread)).map(|thread| (thread, true));
     Ok(platform
         .iter()
@@ -161,7 +162,7 @@ async fn describe(session: &Session, thread: ThreadId, is_virtual: bool) -> Resu
 
 async fn add_details(session: &Session, described: &mut Thread) -> Result<()> {
     let thread = session.handles.thread(described.thread_id)?;
-    if let Some(top) = session.suspensions.glimpse(thread).await?.first() {
+    if let Some(top) = session.stack_now(thread).await?.first() {
         described.at = Some(session.place(top.location).await?);
     }
     described.blocked = locks::blocker_now(session, thread).await?.map(|(blocked, _)| blocked);
@@ -212,7 +213,7 @@ impl Desk {
         let thread = self.chosen_thread(session, input.thread_id, client.id)?;
         self.await_free(session, thread).await?;
         let running = !session.suspensions.read(|ledger| ledger.is_held(thread));
-        let (thread_name, all) = tokio::try_join!(session.thread_name(thread), session.suspensions.glimpse(thread))?;
+        let (thread_name, all) = tokio::try_join!(session.thread_name(thread), session.stack_now(thread))?;
         if all.is_empty() && state(session, thread).await? == ThreadState::Ended {
             return Err(ToolError::invalid(format!("Thread {thread_name} has ended.")).into());
         }
@@ -246,7 +247,7 @@ impl Desk {
     pub async fn resume_thread(&self, thread_id: ThreadRef, client: Client) -> Result<ThreadHeld> {
         let session = self.session()?;
         let thread = session.handles.thread(thread_id)?;
-        let thread_name = session.thread_name(thread).await?;
+        let (thread_name, ()) = tokio::try_join!(session.thread_name(thread), session.prepare_to_move(thread))?;
         let refuse = |obstacle| {
             let (why, hint) = match obstacle {
                 Obstacle::UnseenStop => {

@@ -44,6 +44,9 @@ impl Desk {
         }
         let session = self.session()?;
         let only = input.thread_id.map(|id| session.handles.thread(id)).transpose()?;
+        if let Some(thread) = only {
+            session.prepare_to_move(thread).await?;
+        }
         let _destination = match (input.line_number, input.class_name) {
             (Some(line), class_name) => Some(self.set_destination(&session, class_name, line, client.id).await?),
             (None, Some(_)) => return Err(ToolError::invalid("className needs lineNumber, the line to run to.").into()),

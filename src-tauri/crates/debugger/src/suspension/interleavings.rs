@@ -17,6 +17,7 @@ use super::stops::Cause;
 
 const THREADS: usize = 4;
 const AGENT: ThreadId = ThreadId(3);
+const WIDENED: RequestId = RequestId(2);
 const CLIENTS: [ClientId; 2] = [ClientId::TERMINAL, ClientId { kind: ClientKind::Mcp, number: 1 }];
 const PLACE: Location = Location { tag: TypeTag::Class, class: ClassId(1), method: MethodId(1), index: 0 };
 
@@ -60,6 +61,8 @@ struct World {
 
 impl World {
     fn count(&mut self, scope: Scope, step: i32) {
+        let is_second = scope == Scope::All && step > 0 && self.counts[THREADS] > 0;
+        assert!(!(is_second && self.ledger.has_virtual_threads), "a virtual thread would be counted, and run on");
         for index in
             (0..=THREADS).filter(|index| scope == Scope::All || scope == Scope::Thread(ThreadId(*index as u64)))
         {
@@ -85,7 +88,11 @@ impl World {
 
     fn raise(&mut self, thread: ThreadId, policy: SuspendPolicy) {
         if self.counts[thread.0 as usize] == 0 {
-            self.sets.push_back(breakpoint(policy, thread));
+            let is_widened = policy == SuspendPolicy::All && self.ledger.has_virtual_threads;
+            let policy = if is_widened { SuspendPolicy::EventThread } else { policy };
+            let mut set = breakpoint(policy, thread);
+            set.events[0].request = if is_widened { WIDENED } else { set.events[0].request };
+            self.sets.push_back(set);
             match policy {
                 SuspendPolicy::All => self.count(Scope::All, 1),
                 SuspendPolicy::EventThread => self.count(Scope::Thread(thread), 1),
@@ -224,7 +231,7 @@ impl World {
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 600,
+        cases: 1200,
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
         ..ProptestConfig::default()
@@ -232,9 +239,12 @@ proptest! {
 
     #[test]
     fn every_suspension_is_released_once_and_no_stop_is_lost_or_resumed_unseen(
-        steps in prop::collection::vec((0..35u8, 0..THREADS as u64, any::<bool>()), 0..400)
+        steps in prop::collection::vec((0..35u8, 0..THREADS as u64, any::<bool>()), 0..400),
+        has_virtual_threads in any::<bool>(),
     ) {
         let mut world = World::default();
+        world.ledger.has_virtual_threads = has_virtual_threads;
+        world.ledger.widen(WIDENED);
         world.ledger.kept_running.insert(AGENT);
         for (kind, thread, flag) in steps {
             world.step(kind, ThreadId(thread), flag);
@@ -242,6 +252,27 @@ proptest! {
         world.wind_down();
         prop_assert_eq!(world.counts, [0; THREADS + 1]);
     }
+}
+
+#[test]
+fn a_thread_at_its_death_event_stays_suspended_when_it_is_let_out_of_a_stop() {
+    let (mut ledger, dying, other) = (Ledger::default(), ThreadId(1), ThreadId(2));
+    ledger.has_virtual_threads = true;
+    let mut death = breakpoint(SuspendPolicy::EventThread, dying);
+    death.events[0].detail = Detail::ThreadDeath;
+    let [Arrival::Queued(stop), Arrival::Queued(end)] =
+        [breakpoint(SuspendPolicy::EventThread, other), death].map(|set| ledger.receive(&set))
+    else {
+        panic!("both sets wait for the dispatcher");
+    };
+    assert!(ledger.begin(stop) && ledger.publish(stop, true, cause(CLIENTS[0])));
+    assert_eq!(ledger.orders(), [Order::Suspend(Scope::All), Order::Resume(Scope::Thread(other))]);
+
+    ledger.begin_step(dying, CLIENTS[0]);
+    ledger.release(end);
+    assert_eq!(ledger.orders(), [Order::Resume(Scope::Thread(dying))], "one of its two counts is left");
+    ledger.reset(CLIENTS[0]);
+    assert_eq!(ledger.orders(), [Order::Resume(Scope::All)]);
 }
 
 #[test]

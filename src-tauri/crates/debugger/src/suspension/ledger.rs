@@ -4,10 +4,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use hotproof_api::ClientId;
-use hotproof_jdwp::{Detail, EventSet, Location, SuspendPolicy, ThreadId};
+use hotproof_jdwp::{Detail, EventSet, Location, RequestId, SuspendPolicy, ThreadId};
 
 use super::counts::{Counts, Order, Scope};
 use super::stops::{Cause, PendingStep, Stopped};
+
+/// The stop of a request that has been forgotten still holds all threads, only a moment later.
+const MOST_WIDENED: usize = 4096;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct HoldId(pub u64);
@@ -50,6 +53,25 @@ pub(super) enum Leased {
     Invoking,
 }
 
+/// How many holds of each kind are on one thread.
+#[derive(Clone, Copy, Default)]
+struct Cover {
+    of_all: i32,
+    pauses: i32,
+    others: i32,
+}
+
+impl Cover {
+    fn with(mut self, hold: &Hold) -> Cover {
+        match (hold.scope, &hold.state) {
+            (Some(Scope::All), _) => self.of_all += 1,
+            (_, State::Pause) => self.pauses += 1,
+            _ => self.others += 1,
+        }
+        self
+    }
+}
+
 /// What is to become of a set that has arrived.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Arrival {
@@ -68,11 +90,18 @@ pub struct Ledger {
     pub(super) notices: BTreeMap<ClientId, Vec<String>>,
     /// The agent's threads, which no hold on all threads covers.
     pub kept_running: BTreeSet<ThreadId>,
+    /// In such a JVM only the first suspension of all threads stops virtual ones: a second one just raises their counts.
+    /// So all holds on all threads share one suspension, which no event request makes by itself.
+    pub has_virtual_threads: bool,
     pub generation: u64,
     pub vm_started: bool,
     pub vm_exited: bool,
     /// How many sets have arrived.
     pub arrivals: u64,
+    /// The requests that are meant to hold all threads, though the JVM suspends only one for them.
+    widened: BTreeSet<RequestId>,
+    /// Threads at their death event. One that is let out of a stop of all threads is kept there while that stands.
+    ended: BTreeSet<ThreadId>,
     counts: Counts,
     last_id: u64,
     leaving: bool,
@@ -81,33 +110,46 @@ pub struct Ledger {
 impl Ledger {
     /// The commands that bring the JVM in line with the ledger. They must be sent, in order.
     pub fn orders(&mut self) -> Vec<Order> {
-        let all = self.holds.values().filter(|hold| hold.scope == Some(Scope::All)).count() as i32;
+        let on_all = self.holds.values().filter(|hold| hold.scope == Some(Scope::All));
+        let everyone = on_all.fold(Cover::default(), Cover::with);
         // One pass gives what `wanted` would for the program's threads, of which hundreds may be stopped.
-        let mut each = BTreeMap::new();
+        let mut covers = BTreeMap::new();
         for hold in self.holds.values() {
             match hold.scope {
-                Some(Scope::Thread(thread)) => *each.entry(thread).or_insert(all) += 1,
-                Some(Scope::All) => hold.let_out.iter().for_each(|thread| *each.entry(*thread).or_insert(all) -= 1),
+                Some(Scope::Thread(thread)) => {
+                    let cover = covers.entry(thread).or_insert(everyone);
+                    *cover = cover.with(hold);
+                }
+                Some(Scope::All) => {
+                    hold.let_out.iter().for_each(|thread| covers.entry(*thread).or_insert(everyone).of_all -= 1)
+                }
                 None => {}
             }
         }
+        let mut each: BTreeMap<_, _> = covers.into_iter().map(|(thread, cover)| (thread, self.count(cover))).collect();
         let claimed = self.holds.values().filter(|hold| matches!(hold.state, State::Awaited(_) | State::Borrowed));
         for &thread in claimed.flat_map(|hold| &hold.thread).chain(self.leases.keys()).chain(&self.kept_running) {
             each.insert(thread, self.wanted(thread));
         }
-        self.counts.reach(all, each)
+        let concerns = |hold: &Hold, thread| hold.thread == Some(thread) || hold.let_out.contains(&thread);
+        self.ended.retain(|thread| self.holds.values().any(|hold| concerns(hold, *thread)));
+        for thread in &self.ended {
+            each.entry(*thread).and_modify(|count| *count = 1.max(*count));
+        }
+        self.counts.reach(self.count(everyone), each)
     }
 
     fn wanted(&self, thread: ThreadId) -> i32 {
-        let covering = self.covering(thread).map(|(_, hold)| hold);
-        let count = match self.leases.get(&thread) {
-            None => covering.count(),
-            Some(Leased::Reading) => covering.count().max(1),
-            Some(Leased::Invoking) => {
-                covering.filter(|hold| matches!(hold.state, State::Pause | State::Nested)).count()
-            }
-        };
-        count as i32
+        let lease = self.leases.get(&thread);
+        let counts =
+            |hold: &&Hold| lease != Some(&Leased::Invoking) || matches!(hold.state, State::Pause | State::Nested);
+        let cover = self.covering(thread).map(|(_, hold)| hold).filter(counts).fold(Cover::default(), Cover::with);
+        self.count(cover).max(i32::from(lease == Some(&Leased::Reading)))
+    }
+
+    /// Suspending a virtual thread as it ends kills the JVM, so a pause sends nothing where all are suspended already.
+    fn count(&self, Cover { of_all, pauses, others }: Cover) -> i32 {
+        if self.has_virtual_threads && of_all > 0 { 1 + others } else { of_all + pauses + others }
     }
 
     pub(super) fn covering(&self, thread: ThreadId) -> impl Iterator<Item = (HoldId, &Hold)> {
@@ -143,6 +185,7 @@ impl Ledger {
         let has = |wanted: fn(&Detail) -> bool| set.events.iter().any(|event| wanted(&event.detail));
         self.vm_started |= has(|detail| *detail == Detail::VmStart);
         self.vm_exited |= has(|detail| *detail == Detail::VmDeath);
+        self.ended.extend(thread.filter(|_| scope.is_some() && has(|detail| *detail == Detail::ThreadDeath)));
         let is_awaited = |hold: &&mut Hold| match &hold.state {
             State::Awaited(places) if hold.thread == thread => set
                 .events
@@ -164,9 +207,19 @@ impl Ledger {
             }
             return Arrival::Settled;
         }
+        let is_widened = set.events.iter().any(|event| self.widened.contains(&event.request));
+        let scope = scope.map(|own| if is_widened { Scope::All } else { own });
         match thread.filter(|thread| self.is_invoking(*thread)) {
             Some(own) => Arrival::Nested(self.add(scope.map(|_| Scope::Thread(own)), thread, State::Nested)),
             None => Arrival::Queued(self.add(scope, thread, State::Queued)),
+        }
+    }
+
+    /// Has all threads held as soon as an event of this request arrives.
+    pub fn widen(&mut self, request: RequestId) {
+        self.widened.insert(request);
+        if self.widened.len() > MOST_WIDENED {
+            self.widened.pop_first();
         }
     }
 
@@ -201,6 +254,10 @@ impl Ledger {
             self.holds.values().any(|hold| hold.thread == Some(thread) && !matches!(hold.state, State::Pause));
         let is_free = !is_taken && !self.leases.contains_key(&thread) && !self.leaving;
         is_free.then(|| self.add(None, Some(thread), State::Awaited(places)))
+    }
+
+    pub fn has_ended(&self, thread: ThreadId) -> bool {
+        self.ended.contains(&thread)
     }
 
     pub fn is_borrowed(&self, id: HoldId) -> bool {

@@ -135,6 +135,11 @@ impl Ledger {
         self.covering(thread).any(|(_, hold)| matches!(hold.state, State::Stop(_) | State::Manual(_)))
     }
 
+    /// Whether it is held only because other threads have stopped them all.
+    pub fn is_bystander(&self, thread: ThreadId) -> bool {
+        self.is_held(thread) && self.covering(thread).all(|(_, hold)| hold.thread != Some(thread))
+    }
+
     fn stops_where(&self, wanted: impl Fn(&Stopped) -> bool) -> Vec<HeldStop> {
         let held = |(id, hold): (&HoldId, &Hold)| match (&hold.state, hold.thread) {
             (State::Stop(stop), Some(thread)) if wanted(stop) => Some(HeldStop {

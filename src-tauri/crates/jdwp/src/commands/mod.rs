@@ -148,6 +148,8 @@ command_sets! {
         Stop = 10 { thread: ThreadId, throwable: ObjectId } -> ();
         Interrupt = 11 { thread: ThreadId } -> ();
         ForceEarlyReturn = 14 { thread: ThreadId, value: Value } -> ();
+        /// From Java 19.
+        IsVirtual = 15 { thread: ThreadId } -> bool;
     }
     array = 13 {
         Length = 1 { array: ObjectId } -> i32;
