@@ -26,11 +26,18 @@ use crate::suspension::{Cause, Lease, Proposal};
 /// A step that has begun. Dropping it clears its requests.
 pub struct Step {
     pub client: ClientId,
+    /// The JVM's own step, of which a thread has one at a time.
+    stride: Option<Request>,
+    /// Those that see a call, a return or the thread's end.
     requests: Vec<Request>,
     plan: Plan,
     all_threads: bool,
     /// How many frames the thread had.
     depth: u32,
+    /// The class that it began in.
+    class_name: String,
+    /// It ends on the first instruction in its own frame.
+    is_shortened: bool,
     /// The value, and the method that returned it.
     returned: Option<(Value, String)>,
 }
@@ -46,6 +53,29 @@ struct Plan {
 impl Plan {
     fn line(direction: StepDepth) -> Plan {
         Plan { size: StepSize::Line, direction, call: None }
+    }
+}
+
+impl Step {
+    /// The class in which it will compare lines when its frame runs again, if it will.
+    pub fn line_class(&self) -> Option<&str> {
+        (self.plan.size == StepSize::Line && self.plan.direction != StepDepth::Out).then_some(&self.class_name)
+    }
+
+    /// A JVM dies when it compares lines in a method that has been replaced, so this has the step do without them.
+    /// The thread must be suspended. `only_if_replaced` is for a swap that is over.
+    pub async fn shorten(&mut self, session: &Session, thread: ThreadId, only_if_replaced: bool) -> Result<()> {
+        let frames = session.suspensions.glimpse(thread).await?;
+        let Some(above) = frames.len().checked_sub(self.depth as usize) else { return Ok(()) };
+        if only_if_replaced && frames[above].location.method != MethodId::NULL {
+            return Ok(());
+        }
+        (self.stride, self.is_shortened) = (None, true);
+        self.plan.size = StepSize::Instruction;
+        self.plan.direction = if above > 0 { StepDepth::Out } else { StepDepth::Over };
+        let step = skipping(Modifier::Step(thread, self.plan.size, self.plan.direction), false);
+        self.stride = Some(session.request(EventKind::Step, SuspendPolicy::EventThread, step).await?);
+        Ok(())
     }
 }
 
@@ -139,6 +169,7 @@ impl Desk {
         client: ClientId,
     ) -> Result<Waited> {
         let thread = lease.thread();
+        let no_swap = self.between_swaps().await;
         let mut steps = self.steps.lock().await;
         steps.remove(&thread);
         let mut step = prepare(session, thread, plan, client).await?;
@@ -147,7 +178,7 @@ impl Desk {
         (step.all_threads, generation) =
             session.suspensions.update(|it| (it.begin_step(thread, client), it.generation));
         steps.insert(thread, step);
-        drop((steps, lease));
+        drop((steps, lease, no_swap));
         if !wait {
             return Ok(waited(WaitStatus::Stepping, None));
         }
@@ -167,7 +198,7 @@ impl Desk {
         let Some(step) = steps.get_mut(&thread) else { return Ok(None) };
         let mut landing = None;
         for event in events {
-            if !step.requests.iter().any(|request| request.id == event.request) {
+            if !step.requests.iter().chain(&step.stride).any(|request| request.id == event.request) {
                 continue;
             }
             match (&event.detail, event.location) {
@@ -183,6 +214,8 @@ impl Desk {
                 (Detail::MethodEntry, Some(at)) if written_name(session, at).await? == step.plan.call => {
                     landing = Some((at, true))
                 }
+                (Detail::Step, _)
+                    if step.is_shortened && session.send(thread::FrameCount { thread }).await? > step.depth => {}
                 (Detail::Step, Some(at))
                     if step.plan.direction != StepDepth::Into || !is_generated(session, at).await? =>
                 {
@@ -211,6 +244,11 @@ impl Desk {
             cause.values.push(("returned", value));
             cause.notes.push(format!("The value was returned at {from}."));
         }
+        if step.is_shortened {
+            cause
+                .notes
+                .push("The step's class was replaced during the step, so it may have ended within its line.".into());
+        }
         let missed = step.plan.call.filter(|_| !entered);
         cause.notes.extend(
             missed.map(|name| format!("The line called no method {name} outside the JDK, so it was stepped over.")),
@@ -236,16 +274,10 @@ async fn prepare(session: &Session, thread: ThreadId, plan: Plan, client: Client
     let class = session.class(at.class).await?;
     let is_in_jdk = is_jdk(&class.name);
     let skips_jdk = !is_in_jdk && (plan.direction == StepDepth::Into || plan.call.is_some());
-    let skipping = |first: Modifier, skips_jdk: bool| -> Vec<Modifier> {
-        let skipped = AGENT_PACKAGES.iter().chain(JDK.iter().filter(|_| skips_jdk));
-        [first].into_iter().chain(skipped.map(|start| Modifier::ClassExclude(format!("{start}*")))).collect()
-    };
     let own = Modifier::ThreadOnly(thread);
     let step = skipping(Modifier::Step(thread, plan.size, plan.direction), skips_jdk && plan.call.is_none());
-    let mut requests = vec![
-        session.request(EventKind::Step, SuspendPolicy::EventThread, step).await?,
-        session.request(EventKind::ThreadDeath, SuspendPolicy::None, vec![own.clone()]).await?,
-    ];
+    let stride = Some(session.request(EventKind::Step, SuspendPolicy::EventThread, step).await?);
+    let mut requests = vec![session.request(EventKind::ThreadDeath, SuspendPolicy::None, vec![own.clone()]).await?];
     if plan.call.is_some() {
         requests.push(
             session
@@ -266,7 +298,23 @@ async fn prepare(session: &Session, thread: ThreadId, plan: Plan, client: Client
             });
         }
     }
-    Ok(Step { client, requests, plan, all_threads: false, depth, returned: None })
+    let class_name = class.name.clone();
+    Ok(Step {
+        client,
+        stride,
+        requests,
+        plan,
+        all_threads: false,
+        depth,
+        class_name,
+        is_shortened: false,
+        returned: None,
+    })
+}
+
+fn skipping(first: Modifier, skips_jdk: bool) -> Vec<Modifier> {
+    let skipped = AGENT_PACKAGES.iter().chain(JDK.iter().filter(|_| skips_jdk));
+    [first].into_iter().chain(skipped.map(|start| Modifier::ClassExclude(format!("{start}*")))).collect()
 }
 
 async fn next_return(session: &Session, thread: ThreadId) -> Result<Request> {

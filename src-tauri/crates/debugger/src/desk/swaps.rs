@@ -8,7 +8,7 @@ use hotproof_jdwp::commands::vm;
 use hotproof_jdwp::{EventSet, MethodId, SuspendPolicy};
 use tokio::sync::RwLockWriteGuard;
 
-use super::stepping::poppable;
+use super::stepping::{Step, poppable};
 use super::{Desk, count};
 use crate::breakpoints::{Entry, Target, top_level};
 use crate::error::Result;
@@ -22,22 +22,22 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(3);
 pub type MovedLines = HashMap<String, BTreeMap<u32, u32>>;
 
 impl Desk {
-    /// Redefines the classes in `moved`. Where they have breakpoints, the program is paused meanwhile, so that no
-    /// hit falls between the old requests and the new. `took` says from the swap's outcome whether the JVM changed.
+    /// Redefines the classes in `moved`. Where they have breakpoints or steps, the program is paused meanwhile, so
+    /// that no hit falls between the old requests and the new. `took` says from the swap's outcome whether the JVM changed.
     pub(super) async fn rebinding<T>(
         &self,
         moved: &MovedLines,
         swap: impl Future<Output = T>,
         took: impl Fn(&T) -> bool,
     ) -> T {
-        let is_affected =
-            |entry: &Entry| moved.keys().any(|name| entry.roots.iter().any(|root| top_level(root) == top_level(name)));
+        let is_affected = |entry: &Entry| entry.roots.iter().any(|root| is_swapped(moved, root));
         let _under_way = self.swaps.read().await;
         let session = self.attached();
         let is_bound =
             self.table.lock().await.entries.values().any(|it| is_affected(it) && !it.binding.sites.is_empty());
+        let is_stepped = self.steps.lock().await.values().any(|step| steps_in(moved, step));
         let mut pause = None;
-        if let Some(session) = session.as_ref().filter(|_| is_bound) {
+        if let Some(session) = session.as_ref().filter(|_| is_bound || is_stepped) {
             pause = Some(session.suspensions.pause(Scope::All));
             let _ = session.send(vm::Version {}).await;
             let _ = tokio::time::timeout(LONGEST_PAUSE, session.suspensions.wait_until(Ledger::is_idle)).await;
@@ -51,8 +51,12 @@ impl Desk {
         }
         let mut swap = std::pin::pin!(swap);
         let outcome = match tokio::time::timeout(LONGEST_PAUSE, &mut swap).await {
-            Ok(outcome) => outcome,
+            Ok(outcome) => {
+                self.shorten_steps(moved, true).await;
+                outcome
+            }
             Err(_) => {
+                self.shorten_steps(moved, false).await;
                 pause.take();
                 swap.await
             }
@@ -69,6 +73,14 @@ impl Desk {
             let _ = Self::bind_afresh(&mut table, &session, is_affected).await;
         }
         outcome
+    }
+
+    async fn shorten_steps(&self, moved: &MovedLines, only_if_replaced: bool) {
+        let Some(session) = self.attached() else { return };
+        for (thread, step) in self.steps.lock().await.iter_mut().filter(|(_, step)| steps_in(moved, step)) {
+            // A step that cannot be asked for again never lands, which a wait reports.
+            let _ = step.shorten(&session, *thread, only_if_replaced).await;
+        }
     }
 
     /// A swap that began with no breakpoints in its classes has not paused the program, so one that was added meanwhile
@@ -125,6 +137,14 @@ impl Desk {
             None => Vec::new(),
         }
     }
+}
+
+fn is_swapped(moved: &MovedLines, class_name: &str) -> bool {
+    moved.keys().any(|name| top_level(name) == top_level(class_name))
+}
+
+fn steps_in(moved: &MovedLines, step: &Step) -> bool {
+    step.line_class().is_some_and(|class_name| is_swapped(moved, class_name))
 }
 
 async fn old_frames(session: &Session) -> Result<Vec<Reenterable>> {
