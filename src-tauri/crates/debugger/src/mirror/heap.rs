@@ -27,12 +27,13 @@ impl Session {
     }
 
     async fn search_heap<C: Command>(&self, search: C) -> Result<C::Reply> {
-        if !self.has_virtual_threads() {
-            return Ok(self.send(search).await?);
-        }
+        // While all threads are suspended, garbage that has an id counts as reachable. So a program that has made no
+        // virtual thread is spared the pause.
+        let maker = if self.has_virtual_threads() { inspect::prepared_class(self, MAKER).await? } else { None };
+        let Some(maker) = maker else { return Ok(self.send(search).await?) };
         for _ in 0..ATTEMPTS {
             let pause = self.suspensions.pause(Scope::All);
-            if !self.is_making_virtual_thread().await? {
+            if !self.has_thread_in(maker.id).await? {
                 return Ok(self.send(search).await?);
             }
             drop(pause);
@@ -44,13 +45,12 @@ impl Session {
     }
 
     /// All threads must be suspended.
-    async fn is_making_virtual_thread(&self) -> Result<bool> {
-        let Some(maker) = inspect::prepared_class(self, MAKER).await? else { return Ok(false) };
+    async fn has_thread_in(&self, class: ClassId) -> Result<bool> {
         let platform = self.send(vm::AllThreads {}).await?;
         let mounted = try_join_all(platform.iter().map(|&carrier| self.mounted_on(carrier))).await?;
         let threads = platform.into_iter().chain(mounted.into_iter().flatten());
         let stacks: Vec<_> = threads.map(|thread| self.suspensions.glimpse(thread)).collect();
-        Ok(try_join_all(stacks).await?.iter().flatten().any(|frame| frame.location.class == maker.id))
+        Ok(try_join_all(stacks).await?.iter().flatten().any(|frame| frame.location.class == class))
     }
 
     async fn mounted_on(&self, carrier: ThreadId) -> Result<Option<ThreadId>> {
