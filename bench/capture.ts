@@ -13,7 +13,9 @@ interface Round {
   counts?: true;
 }
 
-const ROUNDS = 101;
+/** Two JVMs that are started alike can differ by 4% for good, by what their JIT compilers happened to do. */
+const PAIRS = 4;
+const ROUNDS = 61;
 const repeated = (times: number, round: Round) => Array.from({ length: times }, () => round);
 const SCHEDULE = [
   // One connection leaves a core to the JIT compiler, which then ends much sooner.
@@ -57,21 +59,26 @@ test("the shop's throughput with capture on", async () => {
     await Promise.all([tools.dispose(), shop.workspace.dispose()]);
   });
   await Promise.all([shop.build(), tools.javac(JDK17, ["-Xlint:all", "-Werror"])]);
-  const start = async (agent: boolean) => {
+  const start = async (agent: boolean, pair: number) => {
     // A reader of its console would take time from both, and so hide some of the difference.
     const args = [
       "--logging.threshold.console=off",
-      `--logging.file.name=target/agent-${agent}.log`,
+      `--logging.file.name=target/agent-${agent}-${pair}.log`,
       "--logging.logback.rollingpolicy.max-file-size=1GB",
       "--server.tomcat.max-keep-alive-requests=-1",
     ];
     const { jvm, port } = await shop.start({ agent, args });
     return new Contender(jvm, port);
   };
-  const [alone, captured] = await Promise.all([start(false), start(true)]);
-  contenders.push(alone, captured);
   const mcp = await shop.workspace.mcp(shop.env);
-  expect((await mcp.call("attach_local_jvm", { pid: captured.jvm.pid })).error).toBeNull();
+  const pairs = [];
+  for (let pair = 0; pair < PAIRS; pair++) {
+    const [alone, captured] = await Promise.all([start(false, pair), start(true, pair)]);
+    contenders.push(alone, captured);
+    const { error, connectionId } = await mcp.call("attach_local_jvm", { pid: captured.jvm.pid });
+    expect(error).toBeNull();
+    pairs.push({ alone, captured, connectionId });
+  }
   const shoppers = await tools.startJvm(JDK17, "bench.Shoppers", { args: [QUOTE_PATH] });
 
   for (const contender of contenders) contender.signal("SIGSTOP");
@@ -80,24 +87,38 @@ test("the shop's throughput with capture on", async () => {
       await contender.round(shoppers, round);
   }
 
-  captured.signal("SIGCONT");
-  const logs = await mcp.call("read_target_application_logs", { keyword: "Quoted 10 x KETTLE", limit: 1 });
-  const sql = await mcp.call("get_last_sql_statements", { keyword: "'KETTLE'", limit: 1 });
-  for (const { data, omitted, dropped } of [logs, sql]) {
-    expect(data).toMatchObject([{ invocationId: expect.stringMatching(/^request-/) }]);
-    expect(omitted, "the newest records were kept").toBeGreaterThan(1000);
-    expect(data.length + omitted + dropped, "every request was recorded").toBeGreaterThan(captured.answers - 100);
-  }
-
   const half = ROUNDS >> 1;
-  console.log(machine());
-  console.table(
-    Object.entries({ "Without the agent": alone, "With capture": captured }).map(([name, { perSecond }]) => ({
+  const inRound = (shops: Contender[], round: number) =>
+    shops.reduce((sum, { perSecond }) => sum + perSecond[round]!, 0) / shops.length;
+  const alone = pairs.map((pair) => pair.alone);
+  const row = (name: string, shops: Contender[]) => {
+    const perSecond = Array.from({ length: ROUNDS }, (_, round) => inRound(shops, round));
+    return {
       name,
       "requests a second": spread(perSecond),
-      "% of the shop alone": spread(perSecond.map((own, round) => (100 * own) / alone.perSecond[round]!)),
+      "% of the shops alone": spread(perSecond.map((own, round) => (100 * own) / inRound(alone, round))),
       // Above 100, it was still warming up.
       "later rounds, % of earlier": spread(perSecond.slice(-half).map((own, round) => (100 * own) / perSecond[round]!)),
-    })),
+    };
+  };
+  const kinds = { "Without the agent": alone, "With capture": pairs.map((pair) => pair.captured) };
+  console.log(machine());
+  console.table(
+    Object.entries(kinds).flatMap(([name, shops]) => [
+      row(name, shops),
+      ...shops.map((one, index) => row(`  JVM ${index + 1}`, [one])),
+    ]),
   );
-});
+
+  for (const { captured, connectionId } of pairs) {
+    captured.signal("SIGCONT");
+    const newest = { connectionId, limit: 1 };
+    const logs = await mcp.call("read_target_application_logs", { keyword: "Quoted 10 x KETTLE", ...newest });
+    const sql = await mcp.call("get_last_sql_statements", { keyword: "'KETTLE'", ...newest });
+    for (const { data, omitted, dropped } of [logs, sql]) {
+      expect(data).toMatchObject([{ invocationId: expect.stringMatching(/^request-/) }]);
+      expect(omitted, "records were kept").toBeGreaterThan(1000);
+      expect(data.length + omitted + dropped, "every request was counted").toBeGreaterThan(captured.answers - 100);
+    }
+  }
+}, 3_600_000);

@@ -29,17 +29,26 @@ describe.each(SERVERS)("$name", (server) => {
   const stagesLogged = async (filter: object) =>
     (await site.mcp.call("read_target_application_logs", filter)).data.filter((record) => record.logger === "work");
 
-  test("a browser's request counts toward the swap, and its records carry its id", async () => {
-    site.editEveryStage();
+  /** Swaps the edits, browses, and gives the stages that were counted and logged for that request. */
+  async function browsed(path: string, answer: string) {
     const { operationId } = await site.mcp.call("compile_and_reload_modified_files", { waitMillis: 300_000 });
-    expect(await site.browse("/plain")).toBe("new handler");
+    expect(await site.browse(path)).toBe(answer);
     const operation = await eventually(async () => {
       const { data } = await site.mcp.call("get_hotswap_operation", { operationId });
       return data.invocationIds.length > 0 && data;
     });
     expect(operation).toMatchObject({ verdict: "PARTLY_PROVEN", invocationIds: [expect.stringMatching(/^request-/)] });
-    const logs = await stagesLogged({ invocationId: operation.invocationIds[0] });
-    expect(stagesOf({ ...operation, logs })).toEqual(only("filter", "handler", "last"));
+    return stagesOf({ ...operation, logs: await stagesLogged({ invocationId: operation.invocationIds[0] }) });
+  }
+
+  test("a browser's request is followed from thread to thread", async () => {
+    site.editEveryStage("old", "interim");
+    expect(await browsed("/async", "interim page")).toEqual(only("filter", "task", "page", "last"));
+  });
+
+  test("a browser's request counts toward the swap, and its records carry its id", async () => {
+    site.editEveryStage("interim", "new");
+    expect(await browsed("/plain", "new handler")).toEqual(only("filter", "handler", "last"));
   });
 
   test("a request takes in its filter, and what runs after the answer", async () => {

@@ -69,8 +69,8 @@ export class Site {
     expect((await this.mcp.call("attach_local_jvm", { pid: this.jvm.pid })).error).toBeNull();
   }
 
-  editEveryStage(): void {
-    this.workspace.write(WORK_FILE, this.workspace.read(WORK_FILE).replaceAll('"old"', '"new"'));
+  editEveryStage(before = "old", after = "new"): void {
+    this.workspace.write(WORK_FILE, this.workspace.read(WORK_FILE).replaceAll(`"${before}"`, `"${after}"`));
   }
 
   /** As a browser would, on a connection that it keeps. */

@@ -5,8 +5,7 @@ pub const AGENT_PACKAGES: [&str; 2] = ["dev.hotproof.agent.", "dev.hotproof.boot
 
 pub const ADDED_FIELD: &str = "dev.hotproof.boot.AddedField";
 pub const CALLS: &str = "dev.hotproof.boot.Calls";
-/// The descriptors of `Calls.current` and `Calls.enter`.
-pub const CURRENT_CALL: &str = "()Ldev/hotproof/boot/Call;";
+/// The descriptor of `Calls.enter`.
 pub const ENTER_CALL: &str = "(Ljava/lang/Object;Ldev/hotproof/boot/Call;)V";
 pub const COUNTERS: &str = "dev.hotproof.boot.Counters";
 pub const IDENTITY: &str = "dev.hotproof.boot.Identity";

@@ -10,8 +10,8 @@ use tokio::sync::watch;
 use super::cancel::Progress;
 use super::evaluator::Evaluator;
 use super::fault::{Eval, Fault, problem, thrown};
-use crate::agent_classes::{CALLS, CURRENT_CALL, ENTER_CALL};
-use crate::error::{Result, unless_gone};
+use crate::agent_classes::{CALLS, ENTER_CALL};
+use crate::error::Result;
 use crate::mirror::{ClassInfo, modifier};
 use crate::suspension::Lease;
 
@@ -235,13 +235,10 @@ impl<'a> Evaluator<'a> {
         if !self.can_invoke() {
             return Ok(None);
         }
-        let current = (CALLS, "current", CURRENT_CALL);
-        let mut object = self.call_aside(current, Dispatch::Static, Vec::new()).await?.value.object();
-        for field in ["attachment", "invocationId"] {
-            let Some(owner) = object else { break };
-            object = unless_gone(self.session.referent(owner, field).await)?.flatten();
-        }
-        let Some(id) = object else { return Ok(None) };
+        let current = (CALLS, "currentId", "()Ljava/lang/String;");
+        let Some(id) = self.call_aside(current, Dispatch::Static, Vec::new()).await?.value.object() else {
+            return Ok(None);
+        };
         Ok(Some(String::from_utf16_lossy(&self.session.text(id, 0, MAX_MESSAGE_LENGTH).await?.0)))
     }
 }

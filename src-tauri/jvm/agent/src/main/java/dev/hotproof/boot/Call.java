@@ -9,8 +9,15 @@ import java.util.concurrent.atomic.AtomicReference;
 
 /** One invocation or HTTP request: what it has counted, and the work it has handed to other threads. */
 public final class Call {
-    /** The agent's own state for this call. */
-    public final Object attachment;
+    /** The agent's own state for a call. */
+    public interface Attachment {
+        String invocationId();
+
+        /** False for a request that somebody else sent. */
+        boolean hasReply();
+    }
+
+    public final Attachment attachment;
 
     final Owners.Ticket ticket = new Owners.Ticket();
     /** The key of the HTTP request that this call is, until its server is done with it. */
@@ -24,7 +31,7 @@ public final class Call {
 
     private final ConcurrentHashMap<Integer, AtomicLong> counts = new ConcurrentHashMap<>();
 
-    Call(Object attachment) {
+    Call(Attachment attachment) {
         this.attachment = attachment;
         ticket.call = this;
     }

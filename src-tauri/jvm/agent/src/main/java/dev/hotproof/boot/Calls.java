@@ -16,6 +16,8 @@ public final class Calls {
         boolean serves;
         /** Its request ends with it. */
         boolean isLast;
+        /** Its request can be found by no other thread yet. */
+        boolean isLocal;
 
         Scope(Object key, Call call, Scope outer) {
             this.key = key;
@@ -34,6 +36,12 @@ public final class Calls {
         boolean inPoolTask;
 
         private ThreadState() {}
+
+        /** The call that the thread is working for, or null. Those of an earlier epoch have all ended. */
+        public Call call() {
+            Call call = scope == null ? null : scope.call;
+            return call == null || call.ended.get() ? null : call;
+        }
     }
 
     static final Owners OWNERS = new Owners();
@@ -60,7 +68,7 @@ public final class Calls {
         return SPREAD.get();
     }
 
-    public static Call begin(Object attachment) {
+    public static Call begin(Call.Attachment attachment) {
         Call call = new Call(attachment);
         if (!FastProbe.hasCalls) {
             FastProbe.hasCalls = true;
@@ -72,15 +80,17 @@ public final class Calls {
         return call;
     }
 
-    /** Ends the call on every thread. */
-    public static void end(Call call) {
-        if (call.ended.compareAndSet(false, true)) {
-            RUNNING.decrementAndGet();
-            call.ticket.call = null;
-            if (call.handedOut) {
-                withdraw(call);
-            }
+    /** Ends the call on every thread. False when it had ended already. */
+    public static boolean end(Call call) {
+        if (!call.ended.compareAndSet(false, true)) {
+            return false;
         }
+        RUNNING.decrementAndGet();
+        call.ticket.call = null;
+        if (call.handedOut) {
+            withdraw(call);
+        }
+        return true;
     }
 
     /** Call before any of its work reaches another thread. */
@@ -148,11 +158,13 @@ public final class Calls {
 
     /** The call that this thread is working for, or null. */
     public static Call current() {
-        if (!anyRunning()) {
-            return null;
-        }
-        Scope scope = state().scope;
-        return scope == null || scope.call == null || scope.call.ended.get() ? null : scope.call;
+        return anyRunning() ? local().call() : null;
+    }
+
+    /** Its id, for the debugger. */
+    public static String currentId() {
+        Call call = current();
+        return call == null ? null : call.attachment.invocationId();
     }
 
     /** Makes this thread work for {@code call}, or for none, until {@link #leave} is given the same key. */

@@ -10,6 +10,12 @@ public final class Requests {
         /** Begins a call for a request. {@code head} is the server's object with its headers. */
         Call open(int server, Object head) throws Exception;
 
+        /** The request may outlast its thread's work, so its end may never be seen. */
+        void keep(Call call);
+
+        /** Whether any request is kept, or is one that a reply waits for. */
+        boolean keepsAny();
+
         void close(Call call);
     }
 
@@ -18,19 +24,64 @@ public final class Requests {
     private Requests() {}
 
     public static void open(int server, Object key, Object head) {
+        Call call = begin(server, key, head);
+        if (call != null) {
+            share(call);
+        }
+    }
+
+    /**
+     * Opens a request and serves it. Most end before their thread leaves {@code place}, and such a one is entered in no table
+     * that threads share: the misses in the processor's caches would cost more than all the rest.
+     */
+    public static void receive(int server, Object place, Object key) {
+        Call call = begin(server, key, key);
+        if (call == null) {
+            serve(place, key);
+        } else if (call.attachment.hasReply()) {
+            enter(place, call);
+            share(call);
+        } else {
+            enter(place, call).isLocal = true;
+        }
+    }
+
+    /** Null for a request that is not followed. */
+    private static Call begin(int server, Object key, Object head) {
         Listener current = listener;
         if (current == null) {
-            return;
+            return null;
         }
         try {
             // A server uses one key for a connection's requests in turn.
             close(key);
             Call call = current.open(server, head);
             call.request.set(key);
-            Calls.OWNERS.put(key, call);
+            return call;
         } catch (Throwable unfollowed) {
             // The request is served as if there were no agent.
+            return null;
         }
+    }
+
+    /** Lets other threads find a request by its key. */
+    private static void share(Call call) {
+        Listener current = listener;
+        try {
+            if (current == null) {
+                Calls.end(call);
+            } else {
+                current.keep(call);
+                Calls.OWNERS.put(call.request.get(), call);
+            }
+        } catch (Throwable unfollowed) {
+            Calls.end(call);
+        }
+    }
+
+    private static boolean keepsAny() {
+        Listener current = listener;
+        return current != null && current.keepsAny();
     }
 
     /** Reactor Netty reports every state of a connection through one method. */
@@ -42,41 +93,67 @@ public final class Requests {
 
     /** The request that this thread serves goes by another key too. */
     public static void alias(Object key) {
-        if (Calls.anyRunning()) {
-            Calls.OWNERS.put(key, Calls.current());
+        if (!Calls.anyRunning()) {
+            return;
         }
+        for (Calls.Scope scope = Calls.state().scope; scope != null; scope = scope.outer) {
+            if (scope.isLocal && !scope.isLast) {
+                scope.isLocal = false;
+                share(scope.call);
+            }
+        }
+        Calls.OWNERS.put(key, Calls.current());
     }
 
     /** Until {@link #leave}, this thread works for the owner of {@code key}. With no owner it works for no call. */
     public static void serve(Object place, Object key) {
         if (Calls.anyRunning() && key != null) {
-            Calls.ThreadState state = Calls.state();
-            state.scope = new Calls.Scope(place, Calls.ownerOf(key), state.scope);
-            state.scope.serves = true;
+            enter(place, Calls.ownerOf(key));
         }
     }
 
+    private static Calls.Scope enter(Object place, Call call) {
+        Calls.ThreadState state = Calls.state();
+        state.scope = new Calls.Scope(place, call, state.scope);
+        state.scope.serves = true;
+        return state.scope;
+    }
+
     public static void leave(Object place) {
-        if (Calls.anyRunning()) {
-            Calls.Scope scope = Calls.state().scope;
-            Calls.leave(place);
-            if (scope != null && scope.key == place && scope.isLast) {
-                end(scope.call);
-            }
+        if (!Calls.anyRunning()) {
+            return;
+        }
+        Calls.ThreadState state = Calls.state();
+        Calls.Scope scope = state.scope;
+        // A frame that a debugger popped has had no exit.
+        while (scope != null && scope.key != place) {
+            scope = scope.outer;
+        }
+        if (scope == null) {
+            return;
+        }
+        state.scope = scope.outer;
+        if (scope.isLast) {
+            end(scope.call);
+        } else if (scope.isLocal) {
+            share(scope.call);
         }
     }
 
     /** The server is done with a request. What this thread is still doing for it, such as a listener, is part of it. */
     public static void close(Object key) {
-        Call call = Calls.anyRunning() && key != null ? Calls.ownerOf(key) : null;
-        if (call == null || !call.request.compareAndSet(key, null)) {
+        if (key == null || !Calls.anyRunning()) {
             return;
         }
         Calls.Scope outermost = null;
         for (Calls.Scope scope = Calls.state().scope; scope != null; scope = scope.outer) {
-            if (scope.serves && scope.call == call) {
+            if (scope.serves && scope.call != null && scope.call.request.get() == key) {
                 outermost = scope;
             }
+        }
+        Call call = outermost != null ? outermost.call : keepsAny() ? Calls.ownerOf(key) : null;
+        if (call == null || !call.request.compareAndSet(key, null)) {
+            return;
         }
         if (outermost == null) {
             end(call);
@@ -93,13 +170,15 @@ public final class Requests {
 
     private static void end(Call call) {
         Listener current = listener;
-        if (current != null) {
-            try {
+        try {
+            if (current != null) {
                 current.close(call);
-            } catch (Throwable lost) {
-                // As in open.
+                return;
             }
+        } catch (Throwable lost) {
+            // What it reached goes untold.
         }
+        Calls.end(call);
     }
 
     private static final class Carried implements Runnable {

@@ -10,10 +10,12 @@ import java.util.concurrent.atomic.AtomicReference;
 /**
  * A bounded queue that never makes a producer wait. It drops its oldest entries, and counts them.
  *
- * <p>A producer pushes onto a chain, with one atomic write. The reader takes whole chains, and drops one without
- * walking it. While nobody reads, two full chains are held, and the reader cuts them to the bound.
+ * <p>A producer pushes onto a chain, with one atomic write. The reader takes whole chains, cuts them into short stretches,
+ * and walks only those that it hands on. While nobody reads, two full chains are held, and the reader cuts them to the bound.
  */
 final class Backlog {
+    private static final int STRETCH = 64;
+
     /** An entry, with the totals of the chain that it heads. */
     private static final class Link {
         final Entry entry;
@@ -21,6 +23,8 @@ final class Backlog {
         final int chainSize;
         final long chainWeight;
         Link older;
+        /** The head of the stretch before this link's. */
+        Link landmark;
 
         Link(Entry entry, Link older) {
             this.entry = entry;
@@ -28,6 +32,15 @@ final class Backlog {
             weight = entry.weight();
             chainSize = older == null ? 1 : older.chainSize + 1;
             chainWeight = older == null ? weight : older.chainWeight + weight;
+            landmark = older == null || older.chainSize % STRETCH == 0 ? older : older.landmark;
+        }
+
+        /** Returns the next older link. */
+        Link detach() {
+            Link next = older;
+            older = null;
+            landmark = null;
+            return next;
         }
     }
 
@@ -50,9 +63,9 @@ final class Backlog {
     private final int mostEntries;
     private final int mostWeight;
 
-    /** The reader's, oldest first: single entries, and after them chains that have not been walked. */
+    /** The reader's, oldest first: single entries, and after them the heads of stretches that have not been walked. */
     private final Deque<Link> singles = new ArrayDeque<>();
-    private final Deque<Link> chains = new ArrayDeque<>();
+    private final Deque<Link> stretches = new ArrayDeque<>();
     private int size;
     private long weight;
 
@@ -132,26 +145,31 @@ final class Backlog {
     }
 
     private void append(Link chain) {
-        if (chain != null) {
-            chains.add(chain);
-            size += chain.chainSize;
-            weight += chain.chainWeight;
+        if (chain == null) {
+            return;
         }
+        Deque<Link> heads = new ArrayDeque<>();
+        for (Link head = chain; head != null; head = head.landmark) {
+            heads.addFirst(head);
+        }
+        stretches.addAll(heads);
+        size += chain.chainSize;
+        weight += chain.chainWeight;
     }
 
     /** Leaves out the entries that are past the bounds. */
     private void unchainOldest(int most) {
-        Link link = chains.remove();
-        size -= link.chainSize;
-        weight -= link.chainWeight;
-        while (link != null && size < most && weight + link.weight <= mostWeight) {
+        Link head = stretches.remove();
+        Link end = head.landmark;
+        size -= head.chainSize - (end == null ? 0 : end.chainSize);
+        weight -= head.chainWeight - (end == null ? 0 : end.chainWeight);
+        for (Link link = head; link != end && size < most && weight + link.weight <= mostWeight; link = link.detach()) {
             singles.addFirst(link);
             size++;
             weight += link.weight;
-            Link older = link.older;
-            link.older = null;
-            link = older;
         }
+        // The next stretch still points at it.
+        head.detach();
     }
 
     private Entry removeOldest() {

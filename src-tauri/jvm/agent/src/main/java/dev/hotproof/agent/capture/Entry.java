@@ -23,7 +23,7 @@ abstract class Entry {
     }
 
     static CallRecords currentCall() {
-        Call current = Calls.current();
+        Call current = Calls.local().call();
         return current == null ? null : (CallRecords) current.attachment;
     }
 
@@ -41,7 +41,7 @@ abstract class Entry {
         JsonObject json = new JsonObject();
         json.addProperty("timestamp", timestamp);
         json.addProperty("thread", thread);
-        json.addProperty("invocationId", call == null ? null : call.invocationId);
+        json.addProperty("invocationId", call == null ? null : call.invocationId());
         describe(json);
         return json;
     }

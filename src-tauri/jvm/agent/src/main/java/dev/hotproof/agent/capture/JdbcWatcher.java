@@ -30,6 +30,8 @@ final class JdbcWatcher {
         Object inner;
         /** The driver's own copy of the values, where that is better than ours. */
         Object[][] bound;
+        /** It is only counted, unless it fails. */
+        boolean isSpared;
     }
 
     static final class ThreadState {
@@ -50,7 +52,8 @@ final class JdbcWatcher {
     }
 
     void enter(int code, int site, Object target, Object first, Object second, Object third) {
-        ThreadState thread = ThreadNotes.of(session).jdbc;
+        ThreadNotes notes = ThreadNotes.of(session);
+        ThreadState thread = notes.jdbc;
         thread.depth++;
         Operation operation = OPERATIONS[code];
         Frame frame = thread.frame;
@@ -66,7 +69,13 @@ final class JdbcWatcher {
             if (operation == Operation.CLOSE && type.isConnection) {
                 return;
             }
+            boolean isSpared = notes.sparesSql();
+            if (isSpared && readsRows(operation, type)) {
+                thread.quietFrom = thread.depth;
+                return;
+            }
             frame = new Frame();
+            frame.isSpared = isSpared;
             frame.operation = operation;
             frame.depth = thread.depth;
             frame.target = target;
@@ -86,6 +95,10 @@ final class JdbcWatcher {
                 frame.bound = frame.dialect.boundValues(target, frame.operation == Operation.EXECUTE_BATCH);
             }
         }
+    }
+
+    private static boolean readsRows(Operation operation, JdbcType type) {
+        return operation == Operation.NEXT || operation == Operation.CLOSE && type.isResultSet;
     }
 
     private static void begin(Frame frame, Object second, Object third) {
@@ -117,7 +130,7 @@ final class JdbcWatcher {
             return;
         }
         try {
-            if (frame.operation == Operation.NEXT || frame.operation == Operation.CLOSE && frame.type.isResultSet) {
+            if (readsRows(frame.operation, frame.type)) {
                 onResultSet(frame, result);
             } else if (frame.type.isStatement) {
                 onStatement(frame, result, thrown);
@@ -164,7 +177,17 @@ final class JdbcWatcher {
     }
 
     private void record(Frame frame, Command.Kind kind, String sql, Throwable thrown) {
-        session.addSql(new SqlEntry(execution(frame, sql, 0), new Command(kind, sql, StatementState.NO_VALUES), 0, thrown));
+        if (!isOnlyCounted(frame, 1, thrown)) {
+            session.addSql(new SqlEntry(execution(frame, sql, 0), new Command(kind, sql, StatementState.NO_VALUES), 0, thrown));
+        }
+    }
+
+    private boolean isOnlyCounted(Frame frame, int records, Throwable thrown) {
+        boolean isSpared = frame.isSpared && thrown == null;
+        if (isSpared) {
+            session.loseSql(null, records);
+        }
+        return isSpared;
     }
 
     private static String nameOf(Object savepoint) {
@@ -246,6 +269,9 @@ final class JdbcWatcher {
 
     private void executed(Frame frame, StatementState state, Object result, Throwable thrown) {
         state.settleLast();
+        if (isOnlyCounted(frame, 1, thrown)) {
+            return;
+        }
         Command command = complete(state.command(frame.type, frame.first), frame, state, 0);
         SqlEntry entry = new SqlEntry(execution(frame, command.template, 0), command, 0, thrown);
         if (thrown == null) {
@@ -262,6 +288,10 @@ final class JdbcWatcher {
         state.settleLast();
         long[] counts = counts(thrown instanceof BatchUpdateException ? ((BatchUpdateException) thrown).getUpdateCounts() : result);
         int size = Math.max(state.batchSize, counts.length);
+        if (isOnlyCounted(frame, size, thrown)) {
+            state.clearBatch();
+            return;
+        }
         // Rows may have been added before capture began.
         int unseen = size - state.batchSize;
         SqlEntry.Execution execution = null;

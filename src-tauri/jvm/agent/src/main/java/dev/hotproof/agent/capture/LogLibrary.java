@@ -13,10 +13,15 @@ import java.util.logging.Logger;
 enum LogLibrary {
     LOGBACK {
         @Override
+        String level(Object event, Object level) throws ReflectiveOperationException {
+            return Logback.OF_EVENT.get(event.getClass()).level.invoke(event).toString();
+        }
+
+        @Override
         void read(LogEntry entry, Object logger, Object event, Object level, Object thrown) throws ReflectiveOperationException {
             Logback getters = Logback.OF_EVENT.get(event.getClass());
             Object proxy = getters.throwableProxy.invoke(event);
-            entry.fill(getters.level.invoke(event).toString(), (String) getters.loggerName.invoke(event),
+            entry.fill(level(event, level), (String) getters.loggerName.invoke(event),
                     (String) getters.formattedMessage.invoke(event),
                     proxy == null ? null : (Throwable) Reflect.call(proxy, "getThrowable"));
             try {
@@ -29,10 +34,14 @@ enum LogLibrary {
 
     LOG4J {
         @Override
-        void read(LogEntry entry, Object logger, Object message, Object level, Object thrown) throws ReflectiveOperationException {
+        String level(Object message, Object level) throws ReflectiveOperationException {
             int rank = (Integer) Reflect.call(level, "intLevel");
-            String name = rank <= 200 ? "ERROR" : rank <= 300 ? "WARN" : rank <= 400 ? "INFO" : rank <= 500 ? "DEBUG" : "TRACE";
-            entry.fill(name, (String) Reflect.call(logger, "getName"), format(message),
+            return rank <= 200 ? "ERROR" : rank <= 300 ? "WARN" : rank <= 400 ? "INFO" : rank <= 500 ? "DEBUG" : "TRACE";
+        }
+
+        @Override
+        void read(LogEntry entry, Object logger, Object message, Object level, Object thrown) throws ReflectiveOperationException {
+            entry.fill(level(message, level), (String) Reflect.call(logger, "getName"), format(message),
                     (Throwable) (thrown != null || message == null ? thrown : Reflect.call(message, "getThrowable")));
             entry.setMdc((Map<?, ?>) Log4j.CONTEXT.get(level.getClass()).invoke(null));
         }
@@ -54,6 +63,11 @@ enum LogLibrary {
 
     JUL {
         @Override
+        String level(Object record, Object level) {
+            return Jul.levelOf(record);
+        }
+
+        @Override
         boolean passesOn(Object logger) {
             return Jul.isBridged(logger);
         }
@@ -63,6 +77,18 @@ enum LogLibrary {
             Jul.read(entry, record);
         }
     };
+
+    abstract String level(Object event, Object level) throws ReflectiveOperationException;
+
+    /** Whether it is known to be less than a warning. */
+    boolean isRoutine(Object event, Object level) {
+        try {
+            String name = level(event, level);
+            return name.equals("INFO") || name.equals("DEBUG") || name.equals("TRACE");
+        } catch (ReflectiveOperationException | RuntimeException unreadable) {
+            return false;
+        }
+    }
 
     abstract void read(LogEntry entry, Object logger, Object event, Object level, Object thrown) throws ReflectiveOperationException;
 
@@ -147,7 +173,7 @@ enum LogLibrary {
 
         static void read(LogEntry entry, Object logged) {
             LogRecord record = (LogRecord) logged;
-            entry.fill(levelOf(record.getLevel().intValue()), record.getLoggerName(), new Jul().format(record), record.getThrown());
+            entry.fill(levelOf(record), record.getLoggerName(), new Jul().format(record), record.getThrown());
         }
 
         @Override
@@ -155,7 +181,8 @@ enum LogLibrary {
             return formatMessage(record);
         }
 
-        private static String levelOf(int level) {
+        static String levelOf(Object record) {
+            int level = ((LogRecord) record).getLevel().intValue();
             if (level > Level.INFO.intValue()) {
                 return level > Level.WARNING.intValue() ? "ERROR" : "WARN";
             }

@@ -16,6 +16,8 @@ final class OutputWatcher {
         final Object key;
         final Frame outer;
         LogEntry record;
+        /** It has a record that is only counted. */
+        boolean isSpared;
         /** Set when this is the outermost frame, and a print. */
         Prints.Stream stream;
         Prints.Form form;
@@ -53,9 +55,14 @@ final class OutputWatcher {
 
     /** Formatting may run the application's {@code toString}, which is not the call's doing and may itself log. */
     void logged(int code, Object logger, Object event, Object level, Object thrown) {
-        ThreadState state = state();
+        ThreadNotes notes = ThreadNotes.of(session);
+        ThreadState state = notes.output;
         LogLibrary library = LIBRARIES[code];
         if (state.reading || state.top == null || library.passesOn(logger) && hooks.seesBackend()) {
+            return;
+        }
+        if (notes.sparesLogs() && library.isRoutine(event, level)) {
+            state.top.isSpared = true;
             return;
         }
         LogEntry entry = new LogEntry();
@@ -102,6 +109,9 @@ final class OutputWatcher {
         if (frame.record != null && (frame.inner == null || !frame.inner.contains(frame.record.message))) {
             session.addLog(frame.record);
             frame.inner = frame.record.message;
+        } else if (frame.isSpared && frame.inner == null) {
+            session.loseLog(null);
+            frame.inner = "";
         }
         if (frame.outer != null) {
             frame.outer.inner = frame.inner == null ? frame.outer.inner : frame.inner;

@@ -19,6 +19,7 @@ public final class Recorder {
     public final LogHooks logHooks = new LogHooks();
     public final JdbcHooks jdbcHooks = new JdbcHooks();
 
+    private final Traffic traffic = new Traffic();
     private volatile Session session;
     private volatile Connection backend;
     private boolean claimed;
@@ -45,9 +46,10 @@ public final class Recorder {
                 Session current = session;
                 if (current != null) {
                     current.stream(connection);
+                    traffic.measure(current);
                 }
                 Calls.endLingering(Integer.MAX_VALUE);
-                pause(current != null && current.isFlooded() ? SEND_IN_FLOOD_MILLIS : SEND_EVERY_MILLIS);
+                pause(current != null && (current.floodsLogs() || current.floodsSql()) ? SEND_IN_FLOOD_MILLIS : SEND_EVERY_MILLIS);
             }
         });
     }
@@ -57,6 +59,11 @@ public final class Recorder {
         claimed = false;
         Calls.endLingering(0);
         stopUnlessClaimed();
+    }
+
+    /** For an HTTP request that somebody else has sent. */
+    public CallRecords nextRequest() {
+        return traffic.nextRequest();
     }
 
     /** Sends the call's records as events, and puts them in its reply. */

@@ -114,8 +114,12 @@ final class Session implements Capture.Listener {
         send(backend, logPace.takeDue(), awaitingRows.subList(0, ready));
     }
 
-    synchronized boolean isFlooded() {
-        return logPace.isFlooded() || sqlPace.isFlooded();
+    synchronized boolean floodsLogs() {
+        return logPace.isFlooded();
+    }
+
+    synchronized boolean floodsSql() {
+        return sqlPace.isFlooded();
     }
 
     /** Sends everything, for a query or for the reply of {@code finished}. */

@@ -1,5 +1,6 @@
 package dev.hotproof.agent.capture;
 
+import dev.hotproof.boot.Call;
 import dev.hotproof.boot.Calls;
 
 /** Where a thread is in the hooked methods. It shares a thread-local with {@link Calls}, since each one costs a request time. */
@@ -9,16 +10,28 @@ final class ThreadNotes {
 
     /** Not the session itself, which an idle thread would keep alive with all its records. */
     private final Object sessionKey;
+    private final Calls.ThreadState calls;
 
-    private ThreadNotes(Object sessionKey) {
+    private ThreadNotes(Object sessionKey, Calls.ThreadState calls) {
         this.sessionKey = sessionKey;
+        this.calls = calls;
+    }
+
+    boolean sparesLogs() {
+        Call call = calls.call();
+        return call != null && ((CallRecords) call.attachment).sparesLogs;
+    }
+
+    boolean sparesSql() {
+        Call call = calls.call();
+        return call != null && ((CallRecords) call.attachment).sparesSql;
     }
 
     static ThreadNotes of(Session session) {
         Calls.ThreadState state = Calls.local();
         ThreadNotes notes = (ThreadNotes) state.attachment;
         if (notes == null || notes.sessionKey != session.key) {
-            notes = new ThreadNotes(session.key);
+            notes = new ThreadNotes(session.key, state);
             state.attachment = notes;
         }
         return notes;

@@ -12,13 +12,12 @@ import dev.hotproof.boot.Calls;
 import dev.hotproof.boot.Requests;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 
 /** The HTTP requests under way while a backend listens: those that it sent, and everyone else's. */
@@ -49,10 +48,10 @@ public final class Exchanges implements Requests.Listener {
     private final ServerHooks hooks;
     private final BooleanSupplier mayHaveSwaps;
     private final Map<String, Expected> expected = new ConcurrentHashMap<>();
-    /** Everyone else's requests by their ids, oldest first. */
-    private final Map<String, Call> others = new LinkedHashMap<>();
-    private final AtomicInteger lastId = new AtomicInteger(ThreadLocalRandom.current().nextInt());
+    /** Those of everyone else's requests that are kept, oldest first. */
+    private final Set<Call> others = new LinkedHashSet<>();
     private volatile Tally tally;
+    private volatile boolean hasOthers;
 
     public Exchanges(Recorder recorder, ServerHooks hooks, BooleanSupplier mayHaveSwaps) {
         this.recorder = recorder;
@@ -67,7 +66,7 @@ public final class Exchanges implements Requests.Listener {
 
     public synchronized void disconnected() {
         Requests.listener = null;
-        new ArrayList<>(others.values()).forEach(this::close);
+        new ArrayList<>(others).forEach(this::close);
         for (Expected awaited : expected.values()) {
             end(awaited);
             if (awaited.call != null) {
@@ -128,37 +127,58 @@ public final class Exchanges implements Requests.Listener {
     @Override
     public Call open(int server, Object head) throws ReflectiveOperationException {
         String mark = expected.isEmpty() ? null : WebServer.values()[server].header(head, MARK);
-        return begin(mark == null ? null : expected.get(mark));
+        Call awaited = mark == null ? null : begin(expected.get(mark));
+        return awaited != null ? awaited : Calls.begin(recorder.nextRequest());
     }
 
     private synchronized Call begin(Expected awaited) {
-        if (tally == null) {
-            throw new IllegalStateException("the backend has left");
+        if (awaited == null || awaited.call != null || awaited.ended.getCount() == 0) {
+            return null;
         }
-        if (awaited != null && awaited.call == null && awaited.ended.getCount() > 0) {
-            awaited.call = Calls.begin(awaited.records);
-            awaited.caches = new CacheWatch(awaited.call, null, null, awaited.evictsCaches);
-            return awaited.call;
-        }
-        if (others.size() >= MOST_OPEN) {
-            close(others.values().iterator().next());
-        }
-        String id = "request-" + Long.toHexString(Integer.toUnsignedLong(lastId.incrementAndGet()) | 1L << 32).substring(1);
-        Call call = Calls.begin(CallRecords.ofRequest(id));
-        others.put(id, call);
-        return call;
+        awaited.call = Calls.begin(awaited.records);
+        awaited.caches = new CacheWatch(awaited.call, null, null, awaited.evictsCaches);
+        return awaited.call;
     }
 
     @Override
-    public synchronized void close(Call call) {
-        String id = ((CallRecords) call.attachment).invocationId;
-        if (others.remove(id, call)) {
+    public synchronized void keep(Call call) {
+        if (tally == null) {
             Calls.end(call);
-            if (mayHaveSwaps.getAsBoolean()) {
-                tally.add(id, call.counts());
+        } else if (!call.attachment.hasReply()) {
+            if (others.size() >= MOST_OPEN) {
+                close(others.iterator().next());
             }
+            others.add(call);
+            hasOthers = true;
+        }
+    }
+
+    @Override
+    public boolean keepsAny() {
+        return hasOthers || !expected.isEmpty();
+    }
+
+    @Override
+    public void close(Call call) {
+        if (call.attachment.hasReply()) {
+            closeAwaited(call);
             return;
         }
+        if (hasOthers) {
+            forget(call);
+        }
+        Tally told = tally;
+        if (Calls.end(call) && told != null && mayHaveSwaps.getAsBoolean()) {
+            told.add(call.attachment.invocationId(), call.counts());
+        }
+    }
+
+    private synchronized void forget(Call call) {
+        others.remove(call);
+        hasOthers = !others.isEmpty();
+    }
+
+    private synchronized void closeAwaited(Call call) {
         for (Expected awaited : expected.values()) {
             if (awaited.call == call) {
                 end(awaited);

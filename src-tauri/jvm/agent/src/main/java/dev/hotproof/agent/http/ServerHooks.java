@@ -46,10 +46,8 @@ public final class ServerHooks extends Hooks {
 
     private void addTomcat() {
         String adapter = "org/apache/catalina/connector/CoyoteAdapter";
-        add(adapter, "service(", (type, method) -> {
-            serveArgument(type, method);
-            Advice.onEntry(method, about(WebServer.TOMCAT).argument(method, 0).argument(method, 0).call(Requests.class, "open"));
-        });
+        add(adapter, "service(", (type, method) ->
+                within(type, method, about(WebServer.TOMCAT).self().argument(method, 0).call(Requests.class, "receive")));
         add(adapter, "asyncDispatch(", ServerHooks::serveArgument);
         add("org/apache/catalina/connector/Request", "recycle()", (type, method) -> Advice.onEntry(method,
                 new Advice().field(type, "coyoteRequest", "Lorg/apache/coyote/Request;").call(Requests.class, "close")));
@@ -143,9 +141,13 @@ public final class ServerHooks extends Hooks {
     }
 
     private static void serve(ClassNode type, MethodNode method, Advice placeAndKey) {
+        within(type, method, placeAndKey.call(Requests.class, "serve"));
+    }
+
+    private static void within(ClassNode type, MethodNode method, InsnList entry) {
         Advice.onReturn(method, () -> new Advice().self().call(Requests.class, "leave"));
         Advice.onThrow(type, method, new Advice().self().call(Requests.class, "leave"));
-        Advice.onEntry(method, placeAndKey.call(Requests.class, "serve"));
+        Advice.onEntry(method, entry);
     }
 
     private static void close(ClassNode type, MethodNode method) {
