@@ -3,7 +3,7 @@
 import { describe, expect, test } from "vitest";
 
 import { ALL_JDKS, JDK17 } from "../harness/index.ts";
-import { fileOf, sharedRig } from "./rig.ts";
+import { fileOf, ownRig, sharedRig } from "./rig.ts";
 
 const SOURCES = {
   "app.Slow": `class Slow {
@@ -12,6 +12,21 @@ const SOURCES = {
       return value + 1; // @after
     }
     static int other() { return 100; }
+  }`,
+  // The agent hooks this method.
+  "app.Pool": `import java.util.concurrent.*;
+  class Pool extends ThreadPoolExecutor {
+    int passed;
+    Pool() { super(1, 1, 0, TimeUnit.SECONDS, new SynchronousQueue<>()); }
+    @Override protected void beforeExecute(Thread thread, Runnable task) {
+      passed = Gate.pass(); // @hooked
+      passed++;
+    }
+    static int run() {
+      Pool pool = new Pool();
+      pool.beforeExecute(null, null);
+      return pool.passed;
+    }
   }`,
   "app.Gate": `import java.util.concurrent.Semaphore;
   class Gate {
@@ -67,4 +82,18 @@ describe.each(ALL_JDKS)("on JDK $name", (jdk) => {
     expect(await rig.finish(job)).toBe("41");
     expect(await Promise.all(["Slow.run", "Gate.open"].map((it) => rig.run(`app.${it}`).result()))).toContain("42");
   });
+});
+
+test("loading the agent ends a step in a method that it hooks in the old code", async () => {
+  const rig = await ownRig(SOURCES).open();
+  const { job, breakpointId } = await rig.stopAt("hooked", "app.Pool.run");
+  await rig.ok("jdwp_clear_breakpoint", { breakpointId });
+  await rig.ok("jdwp_step_over");
+  await rig.thread("worker", { state: "WAITING" });
+  expect((await rig.ok("attach_local_jvm", { pid: rig.jvm.pid })).message).toContain("agent and the debugger");
+  rig.run("app.Gate.open", "opener");
+  const { summary, notes } = await rig.next();
+  expect(summary).toMatchObject({ cause: "step", at: { className: "app.Pool", methodName: null } });
+  expect(notes).toContainEqual(expect.stringContaining("replaced during the step"));
+  expect(await rig.finish(job)).toBe("41");
 });

@@ -66,6 +66,7 @@ describe.each([JDK21, JDK25])("virtual threads on JDK $name", (jdk) => {
         }
         room.acquire(100);
       }
+      static void restart() { churns = true; }
       static void calm() { churns = false; }
     }`;
   const rig = sharedRig({ "app.Virtual": source }, { jdk, jvmOptions: ["-Djdk.virtualThreadScheduler.parallelism=2"] });
@@ -163,6 +164,27 @@ describe.each([JDK21, JDK25])("virtual threads on JDK $name", (jdk) => {
       expect((await rig.ok("jdwp_dump_locks")).deadlocks).toEqual([]);
     }
     rig.run("app.Virtual.calm");
+    expect(await job.result()).toBe("null");
+  });
+
+  test("suspending them while they come and go holds those that are still at work", async () => {
+    await rig.run("app.Virtual.restart").result();
+    const job = rig.run("app.Virtual.churn");
+    const held: unknown[] = [];
+    while (held.length < 40) {
+      const { threads } = await rig.ok("jdwp_get_threads", { filter: "brief", includeVirtualThreads: true });
+      for (const { threadId } of threads.filter((it) => !it.suspended).slice(0, 10)) {
+        const { error } = await rig.mcp.call("jdwp_suspend_thread", { threadId });
+        if (error) expect(error.message).toMatch(/ended|ending|collected/);
+        else held.push(threadId);
+      }
+    }
+    rig.run("app.Virtual.calm", "calmer");
+    const atWork = async () =>
+      (await rig.ok("jdwp_get_threads", { filter: "brief", includeVirtualThreads: true })).threads;
+    await expect.poll(async () => (await atWork()).filter((it) => it.suspended).length).toBe(held.length);
+    expect(job.ended()).toBe(false);
+    await rig.ok("jdwp_resume");
     expect(await job.result()).toBe("null");
   });
 });

@@ -6,7 +6,7 @@
 use std::time::Duration;
 
 use futures_util::future::try_join_all;
-use hotproof_jdwp::commands::{Frame, INVOKE_SINGLE_THREADED, class_type, event_request, reference_type, thread, vm};
+use hotproof_jdwp::commands::{Frame, INVOKE_SINGLE_THREADED, class_type, event_request, reference_type, thread};
 use hotproof_jdwp::{ErrorCode, EventKind, Location, Modifier, SuspendPolicy, ThreadId};
 
 use crate::error::{DebuggerError, Result, unless, unless_gone};
@@ -84,7 +84,7 @@ fn waiting_place(stack: &[Frame], places: &[Location]) -> Option<Location> {
 }
 
 async fn clean_up_threads(session: &Session) -> Result<Vec<ThreadId>> {
-    let threads = session.send(vm::AllThreads {}).await?;
+    let threads = session.platform_threads().await?;
     let name = async |thread| unless_gone(session.send(thread::Name { thread }).await);
     let names = try_join_all(threads.iter().copied().map(name)).await?;
     let mut found = Vec::new();

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet, VecDeque};
 use std::fmt;
 
 use futures_util::future::try_join_all;
-use hotproof_jdwp::commands::{method, reference_type, vm};
+use hotproof_jdwp::commands::{method, reference_type};
 use hotproof_jdwp::{ClassId, ErrorCode, MethodId, Value};
 
 use super::Call;
@@ -85,7 +85,7 @@ pub async fn find_class(runner: &Runner<'_>, name: &str) -> Result<ClassId> {
 async fn load(runner: &Runner<'_>, name: &str, copies: usize) -> Result<ClassId> {
     let session = runner.session;
     let (field, system) = tokio::try_join!(inspect::context_loader_field(session), inspect::system_loader(session))?;
-    let threads = session.send(vm::AllThreads {}).await?;
+    let threads = session.platform_threads().await?;
     let loader_of = async |thread| unless_gone(inspect::read_field(session, thread, field).await);
     let loaders = try_join_all(threads.into_iter().map(Into::into).map(loader_of)).await?;
     let mut loaders: BTreeSet<_> = loaders.into_iter().flatten().filter_map(Value::object).collect();

@@ -92,7 +92,7 @@ pub async fn invoke(session: &Session, call: &Call) -> Result<CallOutcome> {
 
 async fn find_receiver(runner: &Runner<'_>, class: ClassId, name: &str, loader: Value) -> Result<(Receiver, Value)> {
     let session = runner.session;
-    let instances = session.instances(class, 2).await?;
+    let instances = session.instances(vec![class], 2).await?;
     if let [only] = instances[..]
         && runner.guard(only).await?
     {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use futures_util::future::try_join_all;
-use hotproof_jdwp::commands::{thread, vm};
+use hotproof_jdwp::commands::thread;
 use hotproof_jdwp::{ClassId, MethodId, ThreadId};
 
 use crate::error::{Result, unless_gone};
@@ -22,7 +22,7 @@ pub struct OldFrame {
 }
 
 pub async fn old_frames(session: &Session, classes: &[String]) -> Result<Vec<OldFrame>> {
-    let mut found = obsolete_frames(session, session.send(vm::AllThreads {}).await?).await?;
+    let mut found = obsolete_frames(session, session.platform_threads().await?).await?;
     for _ in 0..LOOKS_AGAIN {
         if found.is_empty() {
             break;

@@ -1,7 +1,7 @@
 //! Spring Boot's devtools restart an application in a new class loader, and the old ones keep their copies of its
 //! classes until they are collected.
 
-use hotproof_jdwp::commands::{array, reference_type, thread, vm};
+use hotproof_jdwp::commands::{array, reference_type, thread};
 use hotproof_jdwp::{ClassId, ObjectId, Value};
 
 use crate::error::{Result, unless_gone};
@@ -36,26 +36,18 @@ pub async fn keep_live<T>(session: &Session, copies: Vec<T>, id: impl Fn(&T) -> 
 /// That of the running context, or before there is one that of the thread which is starting it.
 async fn live_loader(session: &Session) -> Result<Option<ObjectId>> {
     let restarter = inspect::static_field(session, RESTARTER, "instance").await?.and_then(Value::object);
-    let contexts = follow(session, restarter, &["rootContexts", "array"]).await?;
+    let contexts = session.follow(restarter, &["rootContexts", "array"]).await?;
     if let Some(array) = contexts
         && session.send(array::Length { array }).await? > 0
     {
         let context =
             session.send(array::GetValues { array, start: 0, length: 1 }).await?.0.pop().and_then(Value::object);
-        return follow(session, context, &["beanFactory", "beanClassLoader"]).await;
+        return session.follow(context, &["beanFactory", "beanClassLoader"]).await;
     }
-    for thread in session.send(vm::AllThreads {}).await?.into_iter().rev() {
+    for thread in session.platform_threads().await?.into_iter().rev() {
         if unless_gone(session.send(thread::Name { thread }).await)?.is_some_and(|name| name == THREAD) {
-            return follow(session, Some(thread.into()), &["contextClassLoader"]).await;
+            return session.follow(Some(thread.into()), &["contextClassLoader"]).await;
         }
     }
     Ok(None)
-}
-
-async fn follow(session: &Session, mut object: Option<ObjectId>, fields: &[&str]) -> Result<Option<ObjectId>> {
-    for name in fields {
-        let Some(holder) = object else { break };
-        object = unless_gone(inspect::field(session, holder, &[name]).await)?.flatten().and_then(Value::object);
-    }
-    Ok(object)
 }

@@ -96,7 +96,7 @@ impl Desk {
     }
 
     pub async fn instances(&self, input: InstancesInput) -> Result<Instances> {
-        /// The JVM walks its whole heap for each class.
+        /// Each may cost a walk of the whole heap.
         const MAX_CLASSES: usize = 200;
         let session = &self.session()?;
         let class_name = self.qualified(input.class_name.trim()).await;
@@ -114,13 +114,7 @@ impl Desk {
             return Err(ToolError::invalid(message).into());
         }
         let limit = input.limit.filter(|limit| *limit > 0).unwrap_or(20).min(200) as usize;
-        let counts = session.instance_counts(types.clone()).await?;
-        let mut found = Vec::new();
-        for (class, _) in types.into_iter().zip(counts).filter(|(_, count)| *count > 0) {
-            if found.len() <= limit {
-                found.extend(session.instances(class, (limit + 1 - found.len()) as i32).await?);
-            }
-        }
+        let found = session.instances(types, limit + 1).await?;
         let more = found.len() > limit;
         let named: Vec<_> =
             found.into_iter().take(limit).enumerate().map(|(index, value)| (format!("[{index}]"), value)).collect();

@@ -67,7 +67,7 @@ pub async fn blocker(session: &Session, thread: ThreadId) -> Result<Option<Block
 
 /// Pauses the thread for the look.
 pub async fn blocker_now(session: &Session, thread: ThreadId) -> Result<Option<Blocker>> {
-    let _pause = session.pause_thread(thread).await?;
+    let _pause = session.suspensions.pause(Scope::Thread(thread));
     let found = unless(&[ErrorCode::THREAD_NOT_SUSPENDED], blocker(session, thread).await);
     Ok(unless_gone(found)?.flatten().flatten())
 }
@@ -120,7 +120,7 @@ impl Desk {
                     if is_held { " That thread is suspended; jdwp_resume_thread lets it run." } else { "" }
                 ));
             }
-            let (state, frames) = (threads::state(session, thread).await?, session.stack_now(thread).await?);
+            let (state, frames) = (threads::state(session, thread).await?, session.suspensions.glimpse(thread).await?);
             let Some(top) = frames.first() else { return Ok(String::new()) };
             Result::Ok(format!("The thread is {state} at {}.", session.place(top.location).await?))
         };

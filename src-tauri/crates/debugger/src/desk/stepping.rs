@@ -36,7 +36,9 @@ pub struct Step {
     depth: u32,
     /// The class that it began in.
     class_name: String,
-    /// It ends on the first instruction in its own frame.
+    /// Where it began.
+    start: Location,
+    /// It reports the first instruction in its own frame.
     is_shortened: bool,
     /// The value, and the method that returned it.
     returned: Option<(Value, String)>,
@@ -70,12 +72,28 @@ impl Step {
         if only_if_replaced && frames[above].location.method != MethodId::NULL {
             return Ok(());
         }
-        (self.stride, self.is_shortened) = (None, true);
-        self.plan.size = StepSize::Instruction;
-        self.plan.direction = if above > 0 { StepDepth::Out } else { StepDepth::Over };
-        let step = skipping(Modifier::Step(thread, self.plan.size, self.plan.direction), false);
+        let direction = if above > 0 { StepDepth::Out } else { StepDepth::Over };
+        self.change_stride(session, thread, StepSize::Instruction, direction).await
+    }
+
+    async fn change_stride(
+        &mut self,
+        session: &Session,
+        thread: ThreadId,
+        size: StepSize,
+        direction: StepDepth,
+    ) -> Result<()> {
+        (self.stride, self.is_shortened) = (None, size == StepSize::Instruction);
+        (self.plan.size, self.plan.direction) = (size, direction);
+        let step = skipping(Modifier::Step(thread, size, direction), false);
         self.stride = Some(session.request(EventKind::Step, SuspendPolicy::EventThread, step).await?);
         Ok(())
+    }
+
+    /// Whether it was shortened for nothing, and has not left its line.
+    async fn can_go_on_from(&self, session: &Session, at: Location) -> Result<bool> {
+        let is_intact = self.is_shortened && at.method != MethodId::NULL && at.method == self.start.method;
+        Ok(is_intact && session.place(at).await?.line == session.place(self.start).await?.line)
     }
 }
 
@@ -117,14 +135,14 @@ impl Desk {
         let lease = self.held(&session, thread).await?;
         let index = input.frame_index.unwrap_or(0);
         let frame = session.frame(thread, index).await?.id;
-        if session.has_parked_frames(thread).await? {
+        let frames = session.send(thread::Frames { thread, start: 0, length: -1 }).await?;
+        let Some(poppable) = poppable(&session, thread, &frames).await? else {
             let message = "No frame of this virtual thread can be popped, since it has blocked before. The JVM could \
                            skip the method, in place of running it again.";
             return Err(ToolError::invalid(message).hint("Resume and call it again.").into());
-        }
+        };
         let refusals = [ErrorCode::OPAQUE_FRAME, ErrorCode::NO_MORE_FRAMES];
-        let frames = session.send(thread::Frames { thread, start: 0, length: -1 }).await?;
-        let can_pop = (index as usize) < poppable(&frames);
+        let can_pop = (index as usize) < poppable;
         if !can_pop || unless(&refusals, session.send(stack_frame::PopFrames { thread, frame }).await)?.is_none() {
             let message =
                 format!("Frame {index} cannot be popped: it is the thread's first, or native code is in the way.");
@@ -217,6 +235,11 @@ impl Desk {
                 (Detail::Step, _)
                     if step.is_shortened && session.send(thread::FrameCount { thread }).await? > step.depth => {}
                 (Detail::Step, Some(at))
+                    if self.swaps.try_write().is_ok() && step.can_go_on_from(session, at).await? =>
+                {
+                    step.change_stride(session, thread, StepSize::Line, StepDepth::Over).await?;
+                }
+                (Detail::Step, Some(at))
                     if step.plan.direction != StepDepth::Into || !is_generated(session, at).await? =>
                 {
                     landing = landing.or(Some((at, false)));
@@ -245,9 +268,7 @@ impl Desk {
             cause.notes.push(format!("The value was returned at {from}."));
         }
         if step.is_shortened {
-            cause
-                .notes
-                .push("The step's class was replaced during the step, so it may have ended within its line.".into());
+            cause.notes.push("Code was replaced during the step, so it may have ended within its line.".into());
         }
         let missed = step.plan.call.filter(|_| !entered);
         cause.notes.extend(
@@ -258,9 +279,10 @@ impl Desk {
 }
 
 /// How many of a thread's top frames can be popped: each, and the caller of the last, must be Java code. The JVM pops
-/// one at a time, and would stop halfway at one that it cannot.
-pub fn poppable(frames: &[Frame]) -> usize {
-    frames.iter().take_while(|frame| frame.location.index >= 0).count().saturating_sub(1)
+/// one at a time, and would stop halfway at one that it cannot. `None` for a virtual thread that has blocked.
+pub async fn poppable(session: &Session, thread: ThreadId, frames: &[Frame]) -> Result<Option<usize>> {
+    let in_java = frames.iter().take_while(|frame| frame.location.index >= 0).count();
+    Ok((!session.has_parked_frames(thread).await?).then_some(in_java.saturating_sub(1)))
 }
 
 async fn prepare(session: &Session, thread: ThreadId, plan: Plan, client: ClientId) -> Result<Step> {
@@ -307,6 +329,7 @@ async fn prepare(session: &Session, thread: ThreadId, plan: Plan, client: Client
         all_threads: false,
         depth,
         class_name,
+        start: at,
         is_shortened: false,
         returned: None,
     })

@@ -13,7 +13,7 @@ use super::{Desk, count};
 use crate::breakpoints::{Entry, Target, top_level};
 use crate::error::Result;
 use crate::session::Session;
-use crate::suspension::{Ledger, Scope};
+use crate::suspension::{Hold, Ledger, Scope};
 
 /// A paused thread may hold a lock that the swap needs.
 const LONGEST_PAUSE: Duration = Duration::from_secs(3);
@@ -38,9 +38,7 @@ impl Desk {
         let is_stepped = self.steps.lock().await.values().any(|step| steps_in(moved, step));
         let mut pause = None;
         if let Some(session) = session.as_ref().filter(|_| is_bound || is_stepped) {
-            pause = Some(session.suspensions.pause(Scope::All));
-            let _ = session.send(vm::Version {}).await;
-            let _ = tokio::time::timeout(LONGEST_PAUSE, session.suspensions.wait_until(Ledger::is_idle)).await;
+            pause = Some(pause_and_settle(session).await);
             self.table
                 .lock()
                 .await
@@ -52,11 +50,11 @@ impl Desk {
         let mut swap = std::pin::pin!(swap);
         let outcome = match tokio::time::timeout(LONGEST_PAUSE, &mut swap).await {
             Ok(outcome) => {
-                self.shorten_steps(moved, true).await;
+                self.shorten_steps(|step| steps_in(moved, step), true).await;
                 outcome
             }
             Err(_) => {
-                self.shorten_steps(moved, false).await;
+                self.shorten_steps(|step| steps_in(moved, step), false).await;
                 pause.take();
                 swap.await
             }
@@ -75,9 +73,21 @@ impl Desk {
         outcome
     }
 
-    async fn shorten_steps(&self, moved: &MovedLines, only_if_replaced: bool) {
+    /// Runs the loading of the agent. That replaces the methods which it hooks, and nothing says beforehand which.
+    pub async fn through_agent_load<T>(&self, load: impl Future<Output = T>) -> T {
+        let _under_way = self.swaps.read().await;
+        let compares_lines = |step: &Step| step.line_class().is_some();
+        let is_stepped = self.steps.lock().await.values().any(compares_lines);
+        if let Some(session) = self.attached().filter(|_| is_stepped) {
+            let _pause = pause_and_settle(&session).await;
+            self.shorten_steps(compares_lines, false).await;
+        }
+        load.await
+    }
+
+    async fn shorten_steps(&self, is_at_risk: impl Fn(&Step) -> bool, only_if_replaced: bool) {
         let Some(session) = self.attached() else { return };
-        for (thread, step) in self.steps.lock().await.iter_mut().filter(|(_, step)| steps_in(moved, step)) {
+        for (thread, step) in self.steps.lock().await.iter_mut().filter(|(_, step)| is_at_risk(step)) {
             // A step that cannot be asked for again never lands, which a wait reports.
             let _ = step.shorten(&session, *thread, only_if_replaced).await;
         }
@@ -139,6 +149,14 @@ impl Desk {
     }
 }
 
+/// Pauses all threads, and waits for the events that they had raised to be handled.
+async fn pause_and_settle(session: &Session) -> Hold {
+    let pause = session.suspensions.pause(Scope::All);
+    let _ = session.send(vm::Version {}).await;
+    let _ = tokio::time::timeout(LONGEST_PAUSE, session.suspensions.wait_until(Ledger::is_idle)).await;
+    pause
+}
+
 fn is_swapped(moved: &MovedLines, class_name: &str) -> bool {
     moved.keys().any(|name| top_level(name) == top_level(class_name))
 }
@@ -154,13 +172,10 @@ async fn old_frames(session: &Session) -> Result<Vec<Reenterable>> {
         .read(|ledger| ledger.stops().into_iter().filter(|it| ledger.is_standing(it)).collect::<Vec<_>>());
     for stop in stops {
         let frames = session.suspensions.glimpse(stop.thread).await?;
-        let Some(index) = frames[..poppable(&frames)].iter().rposition(|frame| frame.location.method == MethodId::NULL)
-        else {
+        let poppable = poppable(session, stop.thread, &frames).await?.unwrap_or(0);
+        let Some(index) = frames[..poppable].iter().rposition(|frame| frame.location.method == MethodId::NULL) else {
             continue;
         };
-        if session.has_parked_frames(stop.thread).await? {
-            continue;
-        }
         found.push(Reenterable {
             thread_id: session.handles.of_thread(stop.thread),
             thread_name: stop.cause.thread_name.clone(),

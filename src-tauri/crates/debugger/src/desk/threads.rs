@@ -6,17 +6,17 @@ use hotproof_api::debug::{
 };
 use hotproof_api::{ErrorCode, ToolError};
 use hotproof_java::types::Type;
-use hotproof_jdwp::commands::{self, thread, vm};
+use hotproof_jdwp::commands::{self, thread};
 use hotproof_jdwp::{ThreadId, Value};
 
 use super::probes::first_own_frame;
 use super::{Client, Desk, count, locks};
 use crate::error::{Result, unless_gone};
 use crate::session::Session;
-use crate::suspension::Obstacle;
+use crate::suspension::{Obstacle, Scope};
 
 pub const MAX_LISTED: usize = 200;
-const MAX_VIRTUAL_THREADS: i32 = 10_000;
+const MAX_VIRTUAL_THREADS: usize = 10_000;
 const DEFAULT_FRAMES: i32 = 10;
 const MAX_FRAMES: i32 = 500;
 
@@ -81,11 +81,11 @@ pub async fn state(session: &Session, thread: ThreadId) -> Result<ThreadState> {
 /// Each thread, with whether it is virtual. JDWP lists no virtual threads: those in a stop are known, and the rest are
 /// found on the heap.
 pub async fn all(session: &Session, search_heap: bool) -> Result<Vec<(ThreadId, bool)>> {
-    let platform = session.send(vm::AllThreads {}).await?;
+    let platform = session.platform_threads().await?;
     let (stops, hidden) = session.suspensions.read(|ledger| (ledger.stops(), ledger.kept_running.clone()));
     let mut others: std::collections::BTreeSet<_> = stops.iter().map(|stop| stop.thread).collect();
     if search_heap && let Some(class) = session.classes_of_type(&Type::class("java.lang.VirtualThread")).await?.pop() {
-        let found = session.instances(class.id, MAX_VIRTUAL_THREADS).await?;
+        let found = session.instances(vec![class.id], MAX_VIRTUAL_THREADS).await?;
         others.extend(found.into_iter().filter_map(Value::object).map(|object| ThreadId(object.0)));
     }
     session.suspensions.read(|ledger| others.retain(|thread| !ledger.has_ended(*thread)));
@@ -162,7 +162,7 @@ async fn describe(session: &Session, thread: ThreadId, is_virtual: bool) -> Resu
 
 async fn add_details(session: &Session, described: &mut Thread) -> Result<()> {
     let thread = session.handles.thread(described.thread_id)?;
-    if let Some(top) = session.stack_now(thread).await?.first() {
+    if let Some(top) = session.suspensions.glimpse(thread).await?.first() {
         described.at = Some(session.place(top.location).await?);
     }
     described.blocked = locks::blocker_now(session, thread).await?.map(|(blocked, _)| blocked);
@@ -174,7 +174,7 @@ impl Desk {
     /// retransformed the classes that it hooks, which kills their breakpoints.
     pub async fn welcome_agent(&self) -> Result<()> {
         let session = &self.session()?;
-        let threads = session.send(vm::AllThreads {}).await?;
+        let threads = session.platform_threads().await?;
         let names: Vec<_> = threads.iter().map(|&thread| session.send(thread::Name { thread })).collect();
         let mut own = std::collections::BTreeSet::new();
         for (thread, name) in threads.into_iter().zip(names) {
@@ -213,7 +213,7 @@ impl Desk {
         let thread = self.chosen_thread(session, input.thread_id, client.id)?;
         self.await_free(session, thread).await?;
         let running = !session.suspensions.read(|ledger| ledger.is_held(thread));
-        let (thread_name, all) = tokio::try_join!(session.thread_name(thread), session.stack_now(thread))?;
+        let (thread_name, all) = tokio::try_join!(session.thread_name(thread), session.suspensions.glimpse(thread))?;
         if all.is_empty() && state(session, thread).await? == ThreadState::Ended {
             return Err(ToolError::invalid(format!("Thread {thread_name} has ended.")).into());
         }
@@ -234,9 +234,14 @@ impl Desk {
     pub async fn suspend_thread(&self, thread_id: ThreadRef, client: Client) -> Result<ThreadHeld> {
         let session = self.session()?;
         let thread = session.handles.thread(thread_id)?;
+        let _pause = session.suspensions.pause(Scope::Thread(thread));
         let (thread_name, state) = tokio::try_join!(session.thread_name(thread), state(&session, thread))?;
         if state == ThreadState::Ended {
             return Err(ToolError::invalid(format!("Thread {thread_name} has ended.")).into());
+        }
+        if !session.suspensions.read(|ledger| ledger.is_held(thread)) && session.is_outside_its_task(thread).await? {
+            let message = format!("Virtual thread {thread_name} is starting or ending, so it cannot be suspended.");
+            return Err(ToolError::new(ErrorCode::ThreadBusy, message).into());
         }
         let changed = session.suspensions.update(|ledger| ledger.hold(thread, client.id));
         // Commands are answered in order, so this answer means that it is suspended.

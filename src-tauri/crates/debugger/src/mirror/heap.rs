@@ -4,37 +4,49 @@ use std::time::Duration;
 
 use futures_util::future::try_join_all;
 use hotproof_api::{ErrorCode, ToolError};
-use hotproof_jdwp::commands::{Command, reference_type, vm};
-use hotproof_jdwp::{ClassId, ObjectId, ThreadId, Value};
+use hotproof_jdwp::commands::{reference_type, vm};
+use hotproof_jdwp::{ClassId, ThreadId, Value};
 
-use crate::error::{Result, unless_gone};
+use crate::error::Result;
 use crate::inspect;
 use crate::session::Session;
-use crate::suspension::Scope;
+use crate::suspension::{Hold, Scope};
 
 /// Its one method constructs every virtual thread.
 const MAKER: &str = "java.lang.ThreadBuilders";
+/// The way from a carrier to the virtual thread that it runs.
+const MOUNTED_THREAD: [&str; 3] = ["cont", "target", "val$vthread"];
 const ATTEMPTS: u32 = 50;
 const BETWEEN_ATTEMPTS: Duration = Duration::from_millis(10);
 
 impl Session {
-    pub async fn instances(&self, class: ClassId, limit: i32) -> Result<Vec<Value>> {
-        self.search_heap(reference_type::Instances { class, limit }).await
+    /// Up to `limit` objects of exactly these classes.
+    pub async fn instances(&self, mut classes: Vec<ClassId>, limit: usize) -> Result<Vec<Value>> {
+        let _pause = self.make_heap_safe().await?;
+        // The JVM walks its heap once to count them all, and once more for each class that is fetched.
+        if classes.len() > 1 {
+            let mut counts = self.send(vm::InstanceCounts { classes: classes.clone() }).await?.into_iter();
+            classes.retain(|_| counts.next().is_some_and(|count| count > 0));
+        }
+        let mut found = Vec::new();
+        for class in classes {
+            if found.len() < limit {
+                found
+                    .extend(self.send(reference_type::Instances { class, limit: (limit - found.len()) as i32 }).await?);
+            }
+        }
+        Ok(found)
     }
 
-    pub async fn instance_counts(&self, classes: Vec<ClassId>) -> Result<Vec<i64>> {
-        self.search_heap(vm::InstanceCounts { classes }).await
-    }
-
-    async fn search_heap<C: Command>(&self, search: C) -> Result<C::Reply> {
+    async fn make_heap_safe(&self) -> Result<Option<Hold>> {
         // While all threads are suspended, garbage that has an id counts as reachable. So a program that has made no
         // virtual thread is spared the pause.
         let maker = if self.has_virtual_threads() { inspect::prepared_class(self, MAKER).await? } else { None };
-        let Some(maker) = maker else { return Ok(self.send(search).await?) };
+        let Some(maker) = maker else { return Ok(None) };
         for _ in 0..ATTEMPTS {
             let pause = self.suspensions.pause(Scope::All);
             if !self.has_thread_in(maker.id).await? {
-                return Ok(self.send(search).await?);
+                return Ok(Some(pause));
             }
             drop(pause);
             tokio::time::sleep(BETWEEN_ATTEMPTS).await;
@@ -46,19 +58,11 @@ impl Session {
 
     /// All threads must be suspended.
     async fn has_thread_in(&self, class: ClassId) -> Result<bool> {
-        let platform = self.send(vm::AllThreads {}).await?;
-        let mounted = try_join_all(platform.iter().map(|&carrier| self.mounted_on(carrier))).await?;
-        let threads = platform.into_iter().chain(mounted.into_iter().flatten());
+        let platform = self.platform_threads().await?;
+        let mounted = platform.iter().map(|&carrier| self.follow(Some(carrier.into()), &MOUNTED_THREAD));
+        let mounted = try_join_all(mounted).await?;
+        let threads = platform.into_iter().chain(mounted.into_iter().flatten().map(|object| ThreadId(object.0)));
         let stacks: Vec<_> = threads.map(|thread| self.suspensions.glimpse(thread)).collect();
         Ok(try_join_all(stacks).await?.iter().flatten().any(|frame| frame.location.class == class))
-    }
-
-    async fn mounted_on(&self, carrier: ThreadId) -> Result<Option<ThreadId>> {
-        let mut object = ObjectId::from(carrier);
-        for field in ["cont", "target", "val$vthread"] {
-            let Some(next) = unless_gone(self.referent(object, field).await)?.flatten() else { return Ok(None) };
-            object = next;
-        }
-        Ok(Some(ThreadId(object.0)))
     }
 }

@@ -66,6 +66,15 @@ impl Session {
         Ok(value.and_then(Value::object))
     }
 
+    /// The object at the end of a chain of fields, unless one on the way is null, missing or collected.
+    pub async fn follow(&self, mut object: Option<ObjectId>, fields: &[&str]) -> Result<Option<ObjectId>> {
+        for name in fields {
+            let Some(holder) = object else { break };
+            object = unless_gone(self.referent(holder, name).await)?.flatten();
+        }
+        Ok(object)
+    }
+
     pub async fn array_length(&self, array: ObjectId) -> Result<usize> {
         Ok(self.send(array::Length { array }).await? as usize)
     }

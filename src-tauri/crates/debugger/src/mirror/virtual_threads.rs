@@ -3,14 +3,15 @@
 use std::collections::HashMap;
 
 use hotproof_api::ToolError;
-use hotproof_jdwp::commands::{Frame, thread, vm};
+use hotproof_jdwp::commands::{thread, vm};
 use hotproof_jdwp::{EventKind, Modifier, SuspendPolicy, ThreadId, Value};
 
 use crate::error::{Result, unless_gone};
 use crate::session::{Request, Session};
-use crate::suspension::{Hold, Scope};
 
 const FIRST_JAVA_WITH_THEM: u32 = 19;
+/// The classes whose frames a virtual thread has before and after its task.
+const THREAD_RUNNERS: [&str; 3] = ["java.lang.VirtualThread", "java.lang.Thread", "jdk.internal."];
 
 /// The requests that stop virtual threads at their death events.
 #[derive(Default)]
@@ -34,22 +35,30 @@ impl Session {
         self.suspensions.read(|ledger| ledger.has_virtual_threads)
     }
 
+    /// All threads but virtual ones, which JDWP does not list.
+    pub async fn platform_threads(&self) -> Result<Vec<ThreadId>> {
+        let threads = self.send(vm::AllThreads {}).await?;
+        self.suspensions.update(|ledger| ledger.platform_threads = threads.iter().copied().collect());
+        Ok(threads)
+    }
+
     async fn is_virtual(&self, thread: ThreadId) -> Result<bool> {
-        Ok(self.has_virtual_threads() && unless_gone(self.send(thread::IsVirtual { thread }).await)? == Some(true))
+        let may_be = self.suspensions.read(|ledger| ledger.may_be_virtual(thread));
+        Ok(may_be && unless_gone(self.send(thread::IsVirtual { thread }).await)? == Some(true))
     }
 
-    /// Keeps any thread where it is. A virtual one may be ending, when suspending it by itself would kill the JVM, so
-    /// it is paused with all the others.
-    pub async fn pause_thread(&self, thread: ThreadId) -> Result<Hold> {
-        let is_stopped = self.suspensions.read(|ledger| ledger.stop_of(thread).is_some() || ledger.is_leased(thread));
-        let with_all = !is_stopped && self.is_virtual(thread).await?;
-        Ok(self.suspensions.pause(if with_all { Scope::All } else { Scope::Thread(thread) }))
-    }
-
-    /// The frames that any thread has now, and none if it has ended.
-    pub async fn stack_now(&self, thread: ThreadId) -> Result<Vec<Frame>> {
-        let _pause = if self.has_virtual_threads() { Some(self.pause_thread(thread).await?) } else { None };
-        self.suspensions.glimpse(thread).await
+    /// Whether it is a virtual thread that has not begun its task, or has left it. It must be paused.
+    pub async fn is_outside_its_task(&self, thread: ThreadId) -> Result<bool> {
+        if !self.is_virtual(thread).await? {
+            return Ok(false);
+        }
+        for frame in self.suspensions.glimpse(thread).await? {
+            let class = self.class(frame.location.class).await?;
+            if !THREAD_RUNNERS.iter().any(|start| class.name.starts_with(start)) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     /// Whether a virtual thread still has frames on the heap from when it last blocked. Nothing tells which they are.

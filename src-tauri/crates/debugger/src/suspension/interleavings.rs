@@ -276,6 +276,20 @@ fn a_thread_at_its_death_event_stays_suspended_when_it_is_let_out_of_a_stop() {
 }
 
 #[test]
+fn a_running_thread_that_may_be_virtual_is_paused_with_all_others() {
+    let (mut ledger, listed, stopped, unknown) = (Ledger::default(), ThreadId(1), ThreadId(2), ThreadId(3));
+    ledger.has_virtual_threads = true;
+    ledger.platform_threads.insert(listed);
+    ledger.receive(&breakpoint(SuspendPolicy::EventThread, stopped));
+    for (thread, scope) in [(listed, Scope::Thread(listed)), (stopped, Scope::Thread(stopped)), (unknown, Scope::All)] {
+        let pause = ledger.pause(Scope::Thread(thread));
+        assert_eq!(ledger.orders(), [Order::Suspend(scope)]);
+        ledger.release(pause);
+        assert_eq!(ledger.orders(), [Order::Resume(scope)]);
+    }
+}
+
+#[test]
 fn a_claim_gets_one_stop_of_its_thread_and_leaving_waits_for_it() {
     let (mut ledger, thread) = (Ledger::default(), ThreadId(1));
     let claim = ledger.claim(thread, vec![PLACE]).unwrap();

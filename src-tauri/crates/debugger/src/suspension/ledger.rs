@@ -93,6 +93,8 @@ pub struct Ledger {
     /// In such a JVM only the first suspension of all threads stops virtual ones: a second one just raises their counts.
     /// So all holds on all threads share one suspension, which no event request makes by itself.
     pub has_virtual_threads: bool,
+    /// Those that the JVM listed last. Any other may be virtual.
+    pub platform_threads: BTreeSet<ThreadId>,
     pub generation: u64,
     pub vm_started: bool,
     pub vm_exited: bool,
@@ -243,9 +245,23 @@ impl Ledger {
         ids.iter().filter_map(|id| self.holds.remove(id)).map(|hold| hold.thread).collect()
     }
 
+    /// A virtual thread may be ending, when suspending it by itself would kill the JVM. So it is paused with all others.
     pub fn pause(&mut self, scope: Scope) -> HoldId {
-        let thread = if let Scope::Thread(thread) = scope { Some(thread) } else { None };
-        self.add(Some(scope), thread, State::Pause)
+        match scope {
+            Scope::Thread(thread) if !self.may_end_as_virtual(thread) => {
+                self.add(Some(scope), Some(thread), State::Pause)
+            }
+            _ => self.add(Some(Scope::All), None, State::Pause),
+        }
+    }
+
+    pub fn may_be_virtual(&self, thread: ThreadId) -> bool {
+        self.has_virtual_threads && !self.platform_threads.contains(&thread) && !self.is_ours(thread)
+    }
+
+    fn may_end_as_virtual(&self, thread: ThreadId) -> bool {
+        let has_own_hold = || self.covering(thread).any(|(_, hold)| hold.thread == Some(thread));
+        self.may_be_virtual(thread) && !self.is_leased(thread) && !has_own_hold()
     }
 
     /// Claims the thread's next stop at one of `places`. `None` while it is someone else's, and once we are leaving.

@@ -121,7 +121,7 @@ impl Suspensions {
     }
 
     /// The frames that a thread has now. All three commands go out at once, so it pauses only while the JVM walks its
-    /// stack. A thread that has ended has no frames. It must be a platform thread, or suspended already.
+    /// stack. A thread that has ended has no frames.
     pub fn glimpse(self: &Arc<Self>, thread: ThreadId) -> impl Future<Output = Result<Vec<Frame>>> + use<> {
         let _pause = self.pause(Scope::Thread(thread));
         let frames = self.client.send(thread::Frames { thread, start: 0, length: -1 });

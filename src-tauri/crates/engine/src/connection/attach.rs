@@ -164,7 +164,8 @@ async fn add_agent(
     }
     let _no_reload = known.workbench.lock().await;
     let swapped = known.ledger.lock().clone();
-    let connection = match through_agent(engine, known.id.clone(), &target, timeout).await {
+    let loading = through_agent(engine, known.id.clone(), &target, timeout);
+    let connection = match engine.debugging.through_agent_load(&known.id, loading).await {
         Ok(connection) => {
             if let Channel::Agent(channel) = &connection.channel {
                 let joined = join(channel, Ok(debugger.clone())).await;

@@ -26,7 +26,8 @@ pub async fn add_agent(engine: &Engine, known: Arc<Connection>) -> Result<Arc<Co
     }
     let _no_reload = known.workbench.lock().await;
     let (mirror, installer) = (Mirror::new(engine)?, agent::class_file(INSTALLER)?);
-    let stream = debugger.session.open_tunnel(agent::JAR, &installer).await.map_err(|error| {
+    let loading = debugger.session.open_tunnel(agent::JAR, &installer);
+    let stream = engine.debugging.through_agent_load(&known.id, loading).await.map_err(|error| {
         let error = debugger_error(error, ErrorCode::AttachFailed);
         match known.is_active() {
             true => error.hint("The debugger stays attached, and works without the agent. Swaps are then UNVERIFIED."),

@@ -5,6 +5,7 @@ mod compiler;
 pub mod console;
 pub mod diagnose;
 mod probes;
+mod source_archive;
 mod sources;
 pub mod stalls;
 pub mod workbench;
@@ -74,6 +75,14 @@ impl Seats {
 impl Debugging {
     pub fn of(&self, connection: &ConnectionId) -> Option<Seat> {
         self.0.lock().all.iter().rfind(|seat| seat.connection.as_ref() == Some(connection)).cloned()
+    }
+
+    /// Keeps the steps of a connection's debugger safe while `load` puts the agent into its JVM.
+    pub async fn through_agent_load<T>(&self, connection: &ConnectionId, load: impl Future<Output = T>) -> T {
+        match self.of(connection) {
+            Some(seat) => seat.desk.through_agent_load(load).await,
+            None => load.await,
+        }
     }
 
     /// Has a connection that is not seated yet take over the desk, and so the breakpoints, of one that has closed.

@@ -3,8 +3,6 @@
 use std::{
     cmp::Reverse,
     collections::{HashMap, HashSet},
-    fs::File,
-    io::Read,
     path::{Path, PathBuf},
     sync::{Arc, Weak},
     time::{Duration, Instant},
@@ -15,14 +13,12 @@ use hotproof_api::{Choice, EpochMillis, ErrorCode, ToolError};
 use hotproof_debugger::{Compiler, SourceFile, Sources, nearest};
 use hotproof_project::{Project, SourceIndex, SourceText};
 use parking_lot::Mutex;
-use zip::ZipArchive;
 
-use super::compiler::JvmCompiler;
+use super::{compiler::JvmCompiler, source_archive};
 use crate::{Engine, connection::Connection, work};
 
 /// A class that is not in the project makes it be listed again, at most this often.
 const RELIST_INTERVAL: Duration = Duration::from_secs(2);
-const MAX_SOURCE_BYTES: u64 = 8 << 20;
 const MAX_CACHED: usize = 200;
 
 pub struct JvmSources {
@@ -170,13 +166,7 @@ impl JvmSources {
         let of_jdk =
             self.java_home.iter().flat_map(|home| ["lib/src.zip", "src.zip", "../src.zip"].map(|it| home.join(it)));
         jars.chain(of_jdk).find_map(|path| {
-            let mut archive = ZipArchive::new(File::open(&path).ok()?).ok()?;
-            // From Java 9 on, each module has a folder of its own.
-            let is_it =
-                |name: &&str| *name == inner_path || name.split_once('/').is_some_and(|(_, rest)| rest == inner_path);
-            let name = archive.file_names().find(is_it)?.to_owned();
-            let mut bytes = Vec::new();
-            archive.by_name(&name).ok()?.take(MAX_SOURCE_BYTES).read_to_end(&mut bytes).ok()?;
+            let (name, bytes) = source_archive::find(&path, inner_path)?;
             let SourceText { text, classes, .. } = SourceText::decode(&bytes, None, name.rsplit('/').next()?);
             let origin = format!("{}!/{name}", path.file_name()?.to_string_lossy());
             Some(Arc::new(SourceFile { origin, text, classes, is_newer: false }))

@@ -319,7 +319,7 @@ async fn refuse_if_running(session: &Session, class: ClassId, methods: &[MethodI
         return Ok(());
     }
     let all = threads::all(session, true).await?;
-    let stacks: Vec<_> = all.iter().map(|(thread, _)| session.stack_now(*thread)).collect();
+    let stacks: Vec<_> = all.iter().map(|(thread, _)| session.suspensions.glimpse(*thread)).collect();
     let stacks = try_join_all(stacks).await?;
     if stacks.iter().flatten().any(|it| it.location.class == class && methods.contains(&it.location.method)) {
         return Err(ToolError::invalid("A thread is inside the method, and would miss its hits.").into());
