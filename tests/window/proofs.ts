@@ -20,17 +20,24 @@ export function diffOf(window: AppWindow): Promise<string[]> {
 }
 
 export function stepsIn(window: () => AppWindow) {
+  /** The first element that matches `selector` and whose text has `text`. */
+  const element = async (selector: string, text: string) => {
+    const script = `return [...document.querySelectorAll(arguments[0])]
+      .find((element) => element.textContent.includes(arguments[1]))`;
+    const { driver } = window();
+    const find = () => driver.executeScript<WebElement | null>(script, selector, text);
+    return (await driver.wait(find, 120_000, `No ${selector} has ${text}.`))!;
+  };
+  const pick = (selector: string, text: string) => window().clickOn(() => element(selector, text));
+
   return {
+    element,
+    pick,
     shown: (selector: string) => expect.poll(() => window().text(selector)),
     listed: (selector: string) => expect.poll(() => window().texts(selector)),
     diff: () => expect.poll(() => diffOf(window())),
     tab: (id: string) => window().click(`[data-tab=${id}]`),
     /** Clicks the button, link or row inside `scope` whose text has `text`. */
-    choose: async (scope: string, text: string) => {
-      const script = `return [...document.querySelectorAll(arguments[0] + " :is(button:enabled, option, [role=option])")]
-        .find((element) => element.textContent.includes(arguments[1]))`;
-      const { driver } = window();
-      await window().clickOn(() => driver.wait(() => driver.executeScript<WebElement>(script, scope, text), 120_000));
-    },
+    choose: (scope: string, text: string) => pick(`${scope} :is(button:enabled, option, [role=option])`, text),
   };
 }

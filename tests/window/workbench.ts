@@ -1,6 +1,6 @@
 // Selectors and steps that the tests of the editor, the debugger and the frame share.
 
-import { Key, type WebElement } from "selenium-webdriver";
+import { Key } from "selenium-webdriver";
 import { expect } from "vitest";
 
 import { stepsIn } from "./proofs.ts";
@@ -16,14 +16,6 @@ export const rowsIn = (list: string) => `${named(list)} .row`;
 export function workbenchIn(window: () => AppWindow) {
   const steps = stepsIn(window);
 
-  /** The first element that matches `selector` and whose text has `text`. */
-  const element = async (selector: string, text: string) => {
-    const script = `return [...document.querySelectorAll(arguments[0])]
-      .find((element) => element.textContent.includes(arguments[1]))`;
-    const { driver } = window();
-    const find = () => driver.executeScript<WebElement | null>(script, selector, text);
-    return (await driver.wait(find, 120_000, `No ${selector} has ${text}.`))!;
-  };
   const focused = (selector: string) =>
     expect.poll(() => window().driver.executeScript("return document.activeElement.matches(arguments[0])", selector));
 
@@ -37,7 +29,6 @@ export function workbenchIn(window: () => AppWindow) {
 
   return {
     ...steps,
-    element,
     focused,
     search,
     act: (title: string) => search(title, "a", Key.SHIFT),
@@ -48,7 +39,6 @@ export function workbenchIn(window: () => AppWindow) {
       await steps.shown(CARET).toMatch(new RegExp(`^${line}:`));
       await focused(EDITOR).toBe(true);
     },
-    pick: (selector: string, text: string) => window().clickOn(() => element(selector, text)),
     /** Fills in the open dialog by the names of its fields, sends it, and waits until it closes or objects. */
     answer: async (fields: Record<string, string> = {}) => {
       for (const [name, text] of Object.entries(fields)) await window().fill(`dialog [name=${name}]`, text);
