@@ -203,7 +203,7 @@ public final class ClassBytes {
         } finally {
             swapper = null;
             swapping = null;
-            readings.clear();
+            definitions.forEach(definition -> readings.forget(definition.getDefinitionClass()));
         }
     }
 

@@ -44,7 +44,7 @@ final class Readings {
         }
     }
 
-    synchronized void clear() {
-        newestFirst.clear();
+    synchronized void forget(Class<?> type) {
+        newestFirst.removeIf(read -> read.get() == type);
     }
 }
