@@ -47,12 +47,14 @@ class BacklogTest {
     void keepsAndDropsWhatAPlainBoundedListWould() {
         for (int seed = 0; seed < 300; seed++) {
             Random random = new Random(seed);
-            int most = 1 + random.nextInt(20);
-            int mostWeight = 10 + random.nextInt(200);
+            // The large ones have chains of several stretches.
+            int scale = seed % 5 == 0 ? 12 : 1;
+            int most = 1 + random.nextInt(20 * scale);
+            int mostWeight = 10 + random.nextInt(200 * scale);
             Backlog backlog = new Backlog(most, mostWeight);
             Model model = new Model();
             for (int step = 0; step < 60; step++) {
-                for (int left = random.nextInt(1 << random.nextInt(8)); left > 0; left--) {
+                for (int left = random.nextInt((1 << random.nextInt(8)) * Math.min(scale, 4)); left > 0; left--) {
                     Entry entry = new Numbered(0, step, 1 + random.nextInt(random.nextInt(20) == 0 ? 250 : 10));
                     backlog.add(entry);
                     model.entries.add(entry);
