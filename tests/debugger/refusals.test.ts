@@ -61,8 +61,9 @@ test("a missing capability or another refusal is named, and the session goes on"
   const cases: [string, number, string, object, RegExp][] = [
     ["16.4", NOT_IMPLEMENTED, "jdwp_pop_frame", {}, /lacks the debugging capability .* PopFrames/],
     ["11.14", NOT_IMPLEMENTED, "jdwp_force_return", { value: "1" }, /lacks .* ForceEarlyReturn/],
-    ["1.21", NOT_IMPLEMENTED, "jdwp_get_instances", { className: "app.Sums" }, /lacks .* InstanceCounts/],
-    ["1.21", INVALID_CLASS, "jdwp_get_instances", { className: "app.Sums" }, /has been unloaded/],
+    ["1.21", NOT_IMPLEMENTED, "jdwp_get_instances", { className: "java.lang.Number" }, /lacks .* InstanceCounts/],
+    ["2.16", NOT_IMPLEMENTED, "jdwp_get_instances", { className: "app.Sums" }, /lacks .* Instances/],
+    ["2.16", INVALID_CLASS, "jdwp_get_instances", { className: "app.Sums" }, /has been unloaded/],
     [
       "16.2",
       INVALID_FRAMEID,
