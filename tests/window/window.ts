@@ -10,10 +10,10 @@ import { Builder, By, error, Key, until, type WebDriver, type WebElement } from 
 import { HOTPROOF_BIN } from "../harness/environment.ts";
 import { eventually } from "../harness/eventually.ts";
 import { freePort } from "../harness/port.ts";
+import { clickExactly, MissedClick } from "./clicking.ts";
 import { end, started } from "./display.ts";
 
 const PATIENCE_MILLIS = 120_000;
-const MOST_ATTEMPTS = 20;
 const DESKTOP_BIN = join(dirname(HOTPROOF_BIN), "hotproof-desktop");
 const SIZES = { small: [1280, 720], large: [1920, 1080] } as const;
 
@@ -75,13 +75,14 @@ export class AppWindow {
     return (await this.texts(selector)).join("\n");
   }
 
-  /** Does something with an element, which is looked for again if the page has redrawn it meanwhile. */
+  /** Does something with an element, which is looked for again if the page has redrawn or moved it meanwhile. */
   async use<T>(find: () => Promise<WebElement>, action: (element: WebElement) => Promise<T>): Promise<T> {
-    for (let attempt = 1; ; attempt++) {
+    for (const deadline = Date.now() + PATIENCE_MILLIS; ;) {
       try {
         return await action(await find());
       } catch (failure) {
-        if (!(failure instanceof error.StaleElementReferenceError) || attempt === MOST_ATTEMPTS) throw failure;
+        const passes = failure instanceof error.StaleElementReferenceError || failure instanceof MissedClick;
+        if (!passes || Date.now() > deadline) throw failure;
       }
     }
   }
@@ -91,7 +92,7 @@ export class AppWindow {
   }
 
   clickOn(find: () => Promise<WebElement>): Promise<void> {
-    return this.use(find, (element) => element.click());
+    return this.use(find, clickExactly);
   }
 
   /** Presses the button that has this text. */
