@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
 use hotproof_api::swap::Reenterable;
-use hotproof_jdwp::commands::vm;
+use hotproof_jdwp::commands::{Frame, vm};
 use hotproof_jdwp::{EventSet, MethodId, SuspendPolicy};
 use tokio::sync::RwLockWriteGuard;
 
@@ -172,10 +172,12 @@ async fn old_frames(session: &Session) -> Result<Vec<Reenterable>> {
         .read(|ledger| ledger.stops().into_iter().filter(|it| ledger.is_standing(it)).collect::<Vec<_>>());
     for stop in stops {
         let frames = session.suspensions.glimpse(stop.thread).await?;
-        let poppable = poppable(session, stop.thread, &frames).await?.unwrap_or(0);
-        let Some(index) = frames[..poppable].iter().rposition(|frame| frame.location.method == MethodId::NULL) else {
+        let is_old = |frame: &Frame| frame.location.method == MethodId::NULL;
+        if !frames.iter().any(is_old) {
             continue;
-        };
+        }
+        let poppable = poppable(session, stop.thread, &frames).await?.unwrap_or(0);
+        let Some(index) = frames[..poppable].iter().rposition(is_old) else { continue };
         found.push(Reenterable {
             thread_id: session.handles.of_thread(stop.thread),
             thread_name: stop.cause.thread_name.clone(),

@@ -32,7 +32,7 @@ public final class Requests {
 
     /**
      * Opens a request and serves it. Most end before their thread leaves {@code place}, and such a one is entered in no table
-     * that threads share: the misses in the processor's caches would cost more than all the rest.
+     * that threads share: the misses in the processor's caches would cost about 1% of a server's throughput.
      */
     public static void receive(int server, Object place, Object key) {
         Call call = begin(server, key, key);

@@ -2,6 +2,7 @@ package dev.hotproof.agent.capture;
 
 import com.google.gson.JsonObject;
 import dev.hotproof.boot.Call;
+import dev.hotproof.boot.Calls;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
@@ -41,6 +42,12 @@ public final class CallRecords implements Call.Attachment {
         sql = null;
         this.sparesLogs = sparesLogs;
         this.sparesSql = sparesSql;
+    }
+
+    /** Null outside a call. */
+    static CallRecords ofThread(Calls.ThreadState thread) {
+        Call call = thread.call();
+        return call == null ? null : (CallRecords) call.attachment;
     }
 
     @Override

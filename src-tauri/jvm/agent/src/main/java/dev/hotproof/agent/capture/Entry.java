@@ -1,7 +1,6 @@
 package dev.hotproof.agent.capture;
 
 import com.google.gson.JsonObject;
-import dev.hotproof.boot.Call;
 import dev.hotproof.boot.Calls;
 
 /**
@@ -23,8 +22,7 @@ abstract class Entry {
     }
 
     static CallRecords currentCall() {
-        Call current = Calls.local().call();
-        return current == null ? null : (CallRecords) current.attachment;
+        return CallRecords.ofThread(Calls.local());
     }
 
     /** Roughly its size in characters. It must not change once the entry is in a backlog. */

@@ -1,6 +1,5 @@
 package dev.hotproof.agent.capture;
 
-import dev.hotproof.boot.Call;
 import dev.hotproof.boot.Calls;
 
 /** Where a thread is in the hooked methods. It shares a thread-local with {@link Calls}, since each one costs a request time. */
@@ -18,13 +17,13 @@ final class ThreadNotes {
     }
 
     boolean sparesLogs() {
-        Call call = calls.call();
-        return call != null && ((CallRecords) call.attachment).sparesLogs;
+        CallRecords call = CallRecords.ofThread(calls);
+        return call != null && call.sparesLogs;
     }
 
     boolean sparesSql() {
-        Call call = calls.call();
-        return call != null && ((CallRecords) call.attachment).sparesSql;
+        CallRecords call = CallRecords.ofThread(calls);
+        return call != null && call.sparesSql;
     }
 
     static ThreadNotes of(Session session) {
