@@ -16,6 +16,9 @@ interface Round {
 /** Two JVMs that are started alike can differ by 4% for good, by what their JIT compilers happened to do. */
 const PAIRS = 4;
 const ROUNDS = 61;
+/** After a swap, each request also runs counters and is reported to the backend. */
+const SWAPS = process.env.HOTPROOF_BENCH_SWAP === "1";
+const PRICING = "src/main/java/dev/hotproof/shop/pricing/PricingService.java";
 const repeated = (times: number, round: Round) => Array.from({ length: times }, () => round);
 const SCHEDULE = [
   // One connection leaves a core to the JIT compiler, which then ends much sooner.
@@ -71,13 +74,17 @@ test("the shop's throughput with capture on", async () => {
     return new Contender(jvm, port);
   };
   const mcp = await shop.workspace.mcp(shop.env);
+  if (SWAPS) shop.workspace.edit(PRICING, "subtotal.add(discount)", "discount.add(subtotal)");
   const pairs = [];
   for (let pair = 0; pair < PAIRS; pair++) {
     const [alone, captured] = await Promise.all([start(false, pair), start(true, pair)]);
     contenders.push(alone, captured);
     const { error, connectionId } = await mcp.call("attach_local_jvm", { pid: captured.jvm.pid });
     expect(error).toBeNull();
-    pairs.push({ alone, captured, connectionId });
+    const reload = { sessionName: connectionId, waitMillis: 300_000 };
+    const swap = SWAPS ? await mcp.call("compile_and_reload_modified_files", reload) : null;
+    expect(swap?.error).toBeFalsy();
+    pairs.push({ alone, captured, connectionId, swap });
   }
   const shoppers = await tools.startJvm(JDK17, "bench.Shoppers", { args: [QUOTE_PATH] });
 
@@ -110,8 +117,12 @@ test("the shop's throughput with capture on", async () => {
     ]),
   );
 
-  for (const { captured, connectionId } of pairs) {
+  for (const { captured, connectionId, swap } of pairs) {
     captured.signal("SIGCONT");
+    if (swap) {
+      const { data } = await mcp.call("get_hotswap_operation", { operationId: swap.operationId });
+      expect(data.verdict, "the requests were counted toward the swap").toBe("PROVEN");
+    }
     const newest = { connectionId, limit: 1 };
     const logs = await mcp.call("read_target_application_logs", { keyword: "Quoted 10 x KETTLE", ...newest });
     const sql = await mcp.call("get_last_sql_statements", { keyword: "'KETTLE'", ...newest });

@@ -2,7 +2,7 @@
 
 import { connect } from "node:net";
 
-import { expect, onTestFinished, test } from "vitest";
+import { beforeAll, expect, onTestFinished, test } from "vitest";
 
 import { eventually, JDK17 } from "../harness/index.ts";
 import { resolveLibraries, Site } from "./site.ts";
@@ -33,10 +33,36 @@ function load(port: number) {
   };
 }
 
-test("under load, failures and a sample of whole requests are recorded, and the rest is counted", async () => {
+let libraries: string;
+beforeAll(async () => {
+  libraries = (await resolveLibraries(["mvc"])).get("mvc")!;
+});
+
+async function startSite(): Promise<Site> {
   const site = new Site({ jdk: JDK17, main: "UnderLoad" });
   onTestFinished(() => site.workspace.dispose());
-  await site.start((await resolveLibraries(["mvc"])).get("mvc")!);
+  await site.start(libraries);
+  return site;
+}
+
+test("under load, every request counts toward a swap, also the only one that reaches the edit", async () => {
+  const site = await startSite();
+  site.workspace.edit("src/app/UnderLoad.java", "old handler", "new handler");
+  const { operationId } = await site.mcp.call("compile_and_reload_modified_files", { waitMillis: 300_000 });
+  const operation = async () => (await site.mcp.call("get_hotswap_operation", { operationId })).data;
+
+  const running = load(site.port);
+  await expect.poll(async () => (await operation()).invocationIds).toHaveLength(100);
+  expect((await operation()).verdict).toBe("NOT_REACHED");
+  expect(await site.browse("/plain")).toBe("new handler");
+  await expect.poll(async () => (await operation()).verdict).toBe("PROVEN");
+
+  const answered = await running.stop();
+  await expect.poll(async () => (await operation()).changedMethods).toMatchObject([{ ran: answered + 1 }]);
+});
+
+test("under load, failures and a sample of whole requests are recorded, and the rest is counted", async () => {
+  const site = await startSite();
   const logs = (filter: object) => site.mcp.call("read_target_application_logs", filter);
   const sql = (filter: object) => site.mcp.call("get_last_sql_statements", filter);
   let sent = 0;

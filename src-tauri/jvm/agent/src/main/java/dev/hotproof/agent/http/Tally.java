@@ -6,13 +6,17 @@ import dev.hotproof.agent.channel.Connection;
 import dev.hotproof.agent.channel.Json;
 import dev.hotproof.agent.jvm.Daemons;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
+import java.util.List;
 import java.util.Map;
 
 /** Tells one backend what ended requests have reached. No server thread waits for it. */
 final class Tally {
     private static final int MOST_WAITING = 100;
     private static final long REST_MILLIS = 20;
+    /** Each event has the backend store its journal and history, so the busier the server, the fewer are sent. */
+    private static final long REST_MILLIS_A_REQUEST = 10;
 
     private static final class Ended {
         final String id;
@@ -30,8 +34,9 @@ final class Tally {
     Tally(Connection backend) {
         Daemons.start("records", () -> {
             try {
-                for (JsonObject event; (event = next()) != null; Thread.sleep(REST_MILLIS)) {
-                    backend.send(event);
+                for (List<Ended> ended; (ended = next()) != null; ) {
+                    backend.send(event(ended));
+                    Thread.sleep(REST_MILLIS + REST_MILLIS_A_REQUEST * ended.size());
                 }
             } catch (InterruptedException ending) {
                 // Someone is ending every thread.
@@ -53,19 +58,25 @@ final class Tally {
         notifyAll();
     }
 
-    private synchronized JsonObject next() throws InterruptedException {
+    private synchronized List<Ended> next() throws InterruptedException {
         while (waiting.isEmpty() && !stopped) {
             wait();
         }
+        List<Ended> ended = new ArrayList<>(waiting);
+        waiting.clear();
+        return stopped ? null : ended;
+    }
+
+    private static JsonObject event(List<Ended> all) {
         JsonArray requests = new JsonArray();
-        for (Ended ended; (ended = waiting.poll()) != null; ) {
+        for (Ended ended : all) {
             JsonObject request = Json.object("counts", toJson(ended.counts));
             request.addProperty("invocationId", ended.id);
             requests.add(request);
         }
         JsonObject event = Json.object("requests", requests);
         event.addProperty("event", "requests");
-        return stopped ? null : event;
+        return event;
     }
 
     static JsonObject toJson(Map<Integer, Long> counts) {
