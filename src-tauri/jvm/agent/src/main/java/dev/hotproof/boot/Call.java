@@ -37,12 +37,24 @@ public final class Call {
     }
 
     void count(int counter) {
+        add(counts, counter, 1);
+    }
+
+    /** Adds its own hits to those of other calls. */
+    public void addCountsTo(ConcurrentHashMap<Integer, AtomicLong> sums) {
+        for (Map.Entry<Integer, AtomicLong> entry : counts.entrySet()) {
+            add(sums, entry.getKey(), entry.getValue().get());
+        }
+    }
+
+    private static void add(ConcurrentHashMap<Integer, AtomicLong> counts, Integer counter, long hits) {
         AtomicLong count = counts.get(counter);
         if (count == null) {
-            counts.putIfAbsent(counter, new AtomicLong());
-            count = counts.get(counter);
+            count = counts.putIfAbsent(counter, new AtomicLong(hits));
         }
-        count.incrementAndGet();
+        if (count != null) {
+            count.addAndGet(hits);
+        }
     }
 
     /** How often it has hit each counter. */

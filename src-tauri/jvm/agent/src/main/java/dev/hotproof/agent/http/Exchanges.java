@@ -60,7 +60,7 @@ public final class Exchanges implements Requests.Listener {
     }
 
     public synchronized void connected(Connection backend) {
-        tally = new Tally(backend);
+        tally = new Tally(backend::send);
         Requests.listener = this;
     }
 
@@ -169,7 +169,7 @@ public final class Exchanges implements Requests.Listener {
         }
         Tally told = tally;
         if (Calls.end(call) && told != null && mayHaveSwaps.getAsBoolean()) {
-            told.add(call.attachment.invocationId(), call.counts());
+            told.add(call);
         }
     }
 

@@ -2,14 +2,16 @@ package dev.hotproof.agent.http;
 
 import com.google.gson.JsonArray;
 import com.google.gson.JsonObject;
-import dev.hotproof.agent.channel.Connection;
 import dev.hotproof.agent.channel.Json;
 import dev.hotproof.agent.jvm.Daemons;
-import java.util.ArrayDeque;
+import dev.hotproof.boot.Call;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 
 /** Tells one backend what ended requests have reached. No server thread waits for it. */
 final class Tally {
@@ -28,14 +30,16 @@ final class Tally {
         }
     }
 
-    private final Deque<Ended> waiting = new ArrayDeque<>();
+    private final List<Ended> waiting = new ArrayList<>();
+    private final ConcurrentHashMap<Integer, AtomicLong> unnamed = new ConcurrentHashMap<>();
+    private volatile boolean isFull;
     private boolean stopped;
 
-    Tally(Connection backend) {
+    Tally(Consumer<JsonObject> backend) {
         Daemons.start("records", () -> {
             try {
                 for (List<Ended> ended; (ended = next()) != null; ) {
-                    backend.send(event(ended));
+                    backend.accept(event(ended));
                     Thread.sleep(REST_MILLIS + REST_MILLIS_A_REQUEST * ended.size());
                 }
             } catch (InterruptedException ending) {
@@ -44,13 +48,26 @@ final class Tally {
         });
     }
 
-    /** When too many wait, the oldest loses its id, and its counts go with the next. */
-    synchronized void add(String id, Map<Integer, Long> counts) {
-        waiting.add(new Ended(id, counts));
-        if (waiting.size() > MOST_WAITING) {
-            waiting.remove().counts.forEach((counter, count) -> waiting.element().counts.merge(counter, count, Long::sum));
+    /** Once enough are waiting, a request goes without its id and takes no lock. */
+    void add(Call call) {
+        if (!isFull && enqueue(call.attachment.invocationId(), call.counts())) {
+            return;
         }
+        call.addCountsTo(unnamed);
+        if (!isFull) {
+            // The others have just been sent, perhaps without these counts, so another event must follow.
+            enqueue(call.attachment.invocationId(), new TreeMap<>());
+        }
+    }
+
+    private synchronized boolean enqueue(String id, Map<Integer, Long> counts) {
+        if (isFull) {
+            return false;
+        }
+        waiting.add(new Ended(id, counts));
+        isFull = waiting.size() == MOST_WAITING;
         notifyAll();
+        return true;
     }
 
     synchronized void stop() {
@@ -62,9 +79,18 @@ final class Tally {
         while (waiting.isEmpty() && !stopped) {
             wait();
         }
+        if (stopped) {
+            return null;
+        }
         List<Ended> ended = new ArrayList<>(waiting);
         waiting.clear();
-        return stopped ? null : ended;
+        isFull = false;
+        unnamed.forEach((counter, sum) -> {
+            if (sum.get() > 0) {
+                ended.get(0).counts.merge(counter, sum.getAndSet(0), Long::sum);
+            }
+        });
+        return ended;
     }
 
     private static JsonObject event(List<Ended> all) {
