@@ -71,7 +71,7 @@ impl Desk {
                 return Ok(lease);
             }
             if session.suspensions.read(|ledger| !ledger.is_leased(thread) && !ledger.is_suspended(thread)) {
-                return Err(running(session.handles.of_thread(thread)));
+                return Err(self.unless_ended(running(session.handles.of_thread(thread))));
             }
             self.await_free(session, thread).await?;
         }
@@ -81,7 +81,7 @@ impl Desk {
     pub(super) async fn held(&self, session: &Session, thread: ThreadId) -> Result<Lease> {
         let lease = self.lease(session, thread).await?;
         let is_held = session.suspensions.read(|ledger| ledger.is_held(thread));
-        if is_held { Ok(lease) } else { Err(running(session.handles.of_thread(thread))) }
+        if is_held { Ok(lease) } else { Err(self.unless_ended(running(session.handles.of_thread(thread)))) }
     }
 
     pub(super) async fn frame_context(&self, session: &Arc<Session>, thread: ThreadId, index: u32) -> Result<Context> {

@@ -36,10 +36,11 @@ use parking_lot::Mutex;
 
 use crate::Debugger;
 use crate::breakpoints::{Binding, Table, Target};
-use crate::error::Result;
+use crate::error::{DebuggerError, Result};
 use crate::probes::ProbeHost;
 use crate::session::Session;
 use crate::sources::Sources;
+use crate::suspension::Ledger;
 use history::History;
 pub use swaps::MovedLines;
 
@@ -97,7 +98,14 @@ impl Desk {
             _ => ToolError::new(ErrorCode::ConnectionInactive, "The JVM has ended, or the connection to it was lost.")
                 .hint("Breakpoints and history are kept. jdwp_reconnect or jdwp_wait_for_attach attaches again."),
         };
-        Ok(self.attached().ok_or_else(error)?)
+        // One that is leaving has released its stops already.
+        let staying = self.attached().filter(|session| !session.suspensions.read(Ledger::is_leaving));
+        Ok(staying.ok_or_else(error)?)
+    }
+
+    /// The error for a stop that is missing, unless the session has ended since the command began, and taken the stop with it.
+    fn unless_ended(&self, error: impl Into<DebuggerError>) -> DebuggerError {
+        self.session().err().unwrap_or_else(|| error.into())
     }
 
     fn sources(&self) -> Arc<dyn Sources> {

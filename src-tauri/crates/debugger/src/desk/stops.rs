@@ -53,10 +53,14 @@ async fn summary(session: &Session, stop: &HeldStop) -> Result<StopSummary> {
 
 impl Desk {
     pub(super) fn chosen_thread(&self, session: &Session, id: Option<ThreadRef>, client: ClientId) -> Result<ThreadId> {
-        Ok(match id {
-            Some(id) => session.handles.thread(id)?,
-            None => session.suspensions.read(|ledger| ledger.current(client)).ok_or_else(no_stop)?.thread,
-        })
+        match id {
+            Some(id) => Ok(session.handles.thread(id)?),
+            None => Ok(self.stop_in_view(session, client)?.thread),
+        }
+    }
+
+    fn stop_in_view(&self, session: &Session, client: ClientId) -> Result<HeldStop> {
+        session.suspensions.read(|ledger| ledger.current(client)).ok_or_else(|| self.unless_ended(no_stop()))
     }
 
     /// Counts as seen only once its description is complete, so a caller that gives up loses nothing.
@@ -152,8 +156,8 @@ impl Desk {
         let session = self.session()?;
         let frames = input.max_frames.filter(|most| *most > 0).map_or(FRAMES_AT_A_STOP, |most| most.min(500) as usize);
         let depth = Depth { frames, with_fields: input.include_this_fields != Some(false), is_hurried: false };
-        let held = session.suspensions.read(|ledger| ledger.current(client.id)).ok_or_else(no_stop)?;
-        Ok(self.present(&session, &held, client.id, depth).await?.ok_or_else(no_stop)?)
+        let held = self.stop_in_view(&session, client.id)?;
+        self.present(&session, &held, client.id, depth).await?.ok_or_else(|| self.unless_ended(no_stop()))
     }
 
     /// The stop at VM start, where the JVM waits there.

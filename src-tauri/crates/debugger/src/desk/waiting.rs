@@ -39,10 +39,10 @@ impl Drop for Destination {
 
 impl Desk {
     pub async fn resume_until_event(self: &Arc<Self>, input: WaitInput, client: Client) -> Result<Waited> {
-        if !self.is_attached() && self.history.attaches() > 0 {
-            return Ok(waited(WaitStatus::VmGone, None));
-        }
-        let session = self.session()?;
+        let session = match self.session() {
+            Err(_) if self.history.attaches() > 0 => return Ok(waited(WaitStatus::VmGone, None)),
+            session => session?,
+        };
         let only = input.thread_id.map(|id| session.handles.thread(id)).transpose()?;
         if let Some(thread) = only {
             session.prepare_to_move(thread).await?;

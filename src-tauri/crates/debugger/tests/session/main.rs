@@ -3,6 +3,7 @@
 mod calls;
 mod classes;
 mod connecting;
+mod ending;
 #[path = "../../../host/tests/jvm/mod.rs"]
 mod jvm;
 mod leaving;
